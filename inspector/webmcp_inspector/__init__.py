@@ -1,0 +1,1 @@
+"""The engine: everything that the window and the command line share. No Qt."""

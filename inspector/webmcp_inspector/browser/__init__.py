@@ -1,0 +1,1 @@
+"""Chromium, driven through Playwright. What happens there becomes events."""

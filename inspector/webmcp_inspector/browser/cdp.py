@@ -1,0 +1,131 @@
+"""DevTools protocol sessions of our own, carried as text through Playwright's browser session.
+
+Playwright's per-page sessions come too late for a cross-site iframe's first scripts, may reorder a reply
+and the events after it, and copy every value recursively in Python. These do none of that.
+"""
+
+import asyncio
+import contextlib
+import inspect
+import itertools
+import json
+from collections.abc import Callable
+from typing import Any
+
+from playwright.async_api import CDPSession
+from playwright.async_api import Error as PlaywrightError
+
+from webmcp_inspector.errors import BrowserError
+from webmcp_inspector.tasks import spawn
+
+Params = dict[str, Any]
+Handler = Callable[[Params], None]
+
+
+class CommandError(BrowserError):
+    """The browser refused a command, or its target went away."""
+
+
+class TargetGone(CommandError):
+    def __init__(self) -> None:
+        super().__init__("The page is gone.")
+
+
+OnReply = Callable[[Params | CommandError], None]
+
+
+class Session:
+    def __init__(self, connection: "Connection", session_id: str, target: str) -> None:
+        self.id = session_id
+        self.target = target
+        self.closed = False
+        self._connection = connection
+        self._ids = itertools.count(1)
+        self._awaiting: dict[int, OnReply] = {}
+        self._handlers: dict[str, tuple[Handler, ...]] = {}
+
+    def on(self, handlers: dict[str, Handler]) -> None:
+        for method, handler in handlers.items():
+            self._handlers[method] = (*self._handlers.get(method, ()), handler)
+
+    def post(self, method: str, params: Params | None = None, on_reply: OnReply | None = None) -> None:
+        """Send in order, without waiting. `on_reply` runs before any event that follows the reply."""
+        number = next(self._ids)
+        text = json.dumps({"id": number, "method": method, "params": params or {}}, allow_nan=False)
+        if on_reply:
+            self._awaiting[number] = on_reply
+        spawn(self._deliver(number, text))
+
+    async def send(self, method: str, params: Params | None = None) -> Params:
+        future: asyncio.Future[Params | CommandError] = asyncio.get_running_loop().create_future()
+        self.post(method, params, lambda reply: None if future.done() else future.set_result(reply))
+        reply = await future
+        if isinstance(reply, CommandError):
+            raise reply
+        return reply
+
+    def fail_awaiting(self) -> None:
+        """A crashed or closed target answers nothing."""
+        awaiting, self._awaiting = self._awaiting, {}
+        for on_reply in awaiting.values():
+            on_reply(TargetGone())
+
+    def receive(self, text: str) -> None:
+        message = json.loads(text)
+        if method := message.get("method"):
+            for handler in self._handlers.get(method, ()):
+                handler(message["params"])
+        elif on_reply := self._awaiting.pop(message.get("id"), None):
+            error = message.get("error")
+            on_reply(CommandError(error["message"]) if error else message["result"])
+
+    async def _deliver(self, number: int, text: str) -> None:
+        try:
+            await self._connection.send("Target.sendMessageToTarget", {"sessionId": self.id, "message": text})
+        except CommandError:
+            if on_reply := self._awaiting.pop(number, None):
+                on_reply(TargetGone())
+
+
+class Connection:
+    def __init__(self, root: CDPSession) -> None:
+        self._root = root
+        self._sessions: dict[str, Session] = {}
+        self.on("Target.receivedMessageFromTarget", self._route)
+        self.on("Target.detachedFromTarget", lambda params: self._close(params["sessionId"]))
+
+    def on(self, method: str, handler: Handler) -> None:
+        def listener(params: Params) -> None:
+            handler(params)
+
+        # Playwright works out a listener's signature anew for each event, which is half its cost per event.
+        listener.__signature__ = inspect.signature(listener)  # type: ignore[attr-defined]
+        self._root.on(method, listener)  # type: ignore[call-overload]
+
+    async def send(self, method: str, params: Params | None = None) -> Params:
+        try:
+            return await self._root.send(method, params)
+        except PlaywrightError as error:
+            raise CommandError(error.message) from None
+
+    async def try_send(self, method: str, params: Params | None = None) -> None:
+        with contextlib.suppress(CommandError):
+            await self.send(method, params)
+
+    async def attach(self, target: str) -> Session:
+        reply = await self.send("Target.attachToTarget", {"targetId": target, "flatten": False})
+        session = self._sessions[reply["sessionId"]] = Session(self, reply["sessionId"], target)
+        return session
+
+    def close_all(self) -> None:
+        for session_id in list(self._sessions):
+            self._close(session_id)
+
+    def _route(self, params: Params) -> None:
+        if session := self._sessions.get(params["sessionId"]):
+            session.receive(params["message"])
+
+    def _close(self, session_id: str) -> None:
+        if session := self._sessions.pop(session_id, None):
+            session.closed = True
+            session.fail_awaiting()

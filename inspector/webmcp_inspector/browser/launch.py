@@ -1,0 +1,154 @@
+"""Starting Chromium safely, or joining one that runs."""
+
+import os
+import re
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from playwright.async_api import Browser, BrowserContext, BrowserType, async_playwright
+from playwright.async_api import Error as PlaywrightError
+
+from webmcp_inspector.browser.find import chosen_browser, installed_browsers
+from webmcp_inspector.browser.options import BrowserOptions
+from webmcp_inspector.browser.profiles import claim_profile, keeping_session_cookies
+from webmcp_inspector.errors import BrowserError, NoBrowser
+from webmcp_inspector_resources import CHECK_PAGE
+
+KNOWN_GOOD_VERSION = 156
+# Chromium reads only the last --enable-features, so ours must repeat Playwright's two.
+_FEATURES = ("WebMCP", "CDPScreenshotNewSurface", "SkipListAccountsWithoutGaiaCookies")
+_ENABLE = "--enable-features="
+_QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings")
+_SANDBOX_FAILURE = re.compile("sandboxing failed|no usable sandbox|suid sandbox|new namespace", re.IGNORECASE)
+SANDBOX_FIX = (
+    "On Debian, install the package chromium-sandbox. On Ubuntu 23.10 or newer, use a browser from a package, "
+    "which has an AppArmor profile. In a container, allow user namespaces. To run without this protection, "
+    "on pages that you trust, pass --browser-arg=--no-sandbox."
+)
+
+
+class Launched(NamedTuple):
+    browser: Browser
+    context: BrowserContext
+    executable: str | None
+
+
+def is_root() -> bool:
+    return hasattr(os, "geteuid") and os.geteuid() == 0
+
+
+def browser_flags(options: BrowserOptions) -> list[str]:
+    features = [*_FEATURES, *(arg.removeprefix(_ENABLE) for arg in options.args if arg.startswith(_ENABLE))]
+    flags = [*_QUIET, _ENABLE + ",".join(features)]
+    if options.scale != 1 and not options.headed:
+        flags.append(f"--force-device-scale-factor={options.scale:g}")
+    return flags + [arg for arg in options.args if not arg.startswith(_ENABLE)]
+
+
+@asynccontextmanager
+async def launch(options: BrowserOptions) -> AsyncIterator[Launched]:
+    async with AsyncExitStack() as stack:
+        chromium = (await stack.enter_async_context(async_playwright())).chromium
+        if options.attach:
+            # Stopping the driver only disconnects, so nothing of the user's is closed.
+            yield await _attach(chromium, options.attach)
+            return
+        folder = stack.enter_context(claim_profile(options.profile)) if options.profile else None
+        launched = await _first_with_webmcp(chromium, options, folder)
+        stack.push_async_callback(_close, launched.context)
+        if folder:
+            await stack.enter_async_context(keeping_session_cookies(launched.context))
+        yield launched
+
+
+async def _attach(chromium: BrowserType, url: str) -> Launched:
+    address = url if "://" in url else f"http://{url}"
+    try:
+        browser = await chromium.connect_over_cdp(address, no_defaults=True, timeout=15_000)
+    except PlaywrightError as error:
+        raise BrowserError(
+            f"Could not attach to {url}: {_first_line(error)}\nStart the browser with --remote-debugging-port=9222 "
+            "--user-data-dir=FOLDER --enable-features=WebMCP, and pass --attach http://127.0.0.1:9222."
+        ) from None
+    return Launched(browser, browser.contexts[0], None)
+
+
+async def _first_with_webmcp(chromium: BrowserType, options: BrowserOptions, folder: Path | None) -> Launched:
+    if options.executable:
+        return await _start(chromium, chosen_browser(options.executable), options, folder)
+    candidates = installed_browsers()
+    if Path(chromium.executable_path).is_file():
+        candidates.append(chromium.executable_path)
+    too_old: list[str] = []
+    failures: list[BrowserError] = []
+    for executable in candidates:
+        try:
+            launched = await _start(chromium, executable, options, folder)
+        except BrowserError as error:
+            failures.append(error)
+            continue
+        if await _has_webmcp(launched):
+            return launched
+        too_old.append(f"{executable} is version {launched.browser.version}, which has no WebMCP. ")
+        await _close(launched.context)
+    if failures:
+        raise failures[0]
+    raise NoBrowser(
+        f"{''.join(too_old) or 'No Chromium, Chrome or Edge was found. '}Install version {KNOWN_GOOD_VERSION} or "
+        "newer, name one with --browser PATH, or download one with: webmcp-inspector doctor --download"
+    )
+
+
+async def _start(chromium: BrowserType, executable: str, options: BrowserOptions, folder: Path | None) -> Launched:
+    try:
+        context = await chromium.launch_persistent_context(
+            folder or "",  # An empty name makes a temporary profile, which Playwright removes.
+            executable_path=executable,
+            args=browser_flags(options),
+            ignore_default_args=["--hide-scrollbars"],
+            headless=not options.headed,
+            chromium_sandbox=not is_root(),
+            no_viewport=True,
+            color_scheme="null",
+            handle_sigint=False,
+            timeout=60_000,
+        )
+    except PlaywrightError as error:
+        raise BrowserError(_explain(executable, error)) from None
+    assert context.browser
+    return Launched(context.browser, context, executable)
+
+
+def _explain(executable: str, error: PlaywrightError) -> str:
+    if _SANDBOX_FAILURE.search(error.message):
+        return f"{executable} could not start with its sandbox, which shields this machine from pages. {SANDBOX_FIX}"
+    if re.search("Missing X server|XServer", error.message):
+        return "--headed needs a screen, and there is none. Leave it out, or set DISPLAY."
+    said = re.findall(r"\[err\] (.+)", error.message)
+    return (
+        f"{executable} did not start as a browser: {said[-1] if said else _first_line(error)}\n"
+        "Check that it runs from a terminal, or choose another with --browser PATH."
+    )
+
+
+async def _has_webmcp(launched: Launched) -> bool:
+    if int(launched.browser.version.partition(".")[0]) >= KNOWN_GOOD_VERSION:
+        return True
+    async with await launched.context.new_page() as page:
+        try:
+            await page.goto(CHECK_PAGE.as_uri())
+            await (await launched.context.new_cdp_session(page)).send("WebMCP.enable")
+            return bool(await page.evaluate("Boolean(document.modelContext?.getTools)"))
+        except PlaywrightError:
+            return False
+
+
+async def _close(context: BrowserContext) -> None:
+    with suppress(PlaywrightError):
+        await context.close()
+
+
+def _first_line(error: PlaywrightError) -> str:
+    return error.message.partition("\n")[0].partition(": ")[2]

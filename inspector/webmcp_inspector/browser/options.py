@@ -1,0 +1,15 @@
+"""How to get a browser."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class BrowserOptions:
+    executable: str | None = None
+    args: tuple[str, ...] = ()
+    profile: str | None = None
+    headed: bool = False
+    attach: str | None = None
+    probe: bool = True
+    # Device pixels per CSS pixel. Only a launch flag makes screencast frames sharp.
+    scale: float = 1.0

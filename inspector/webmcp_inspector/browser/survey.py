@@ -1,0 +1,102 @@
+"""Asks a frame's `getTools()` and DOM for what the protocol leaves out."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from webmcp_inspector.browser.cdp import CommandError
+from webmcp_inspector.browser.reports import HINTS, read_json
+from webmcp_inspector.model import events as ev
+from webmcp_inspector.model.log import Log
+from webmcp_inspector.model.pages import Document
+from webmcp_inspector.model.state import State
+from webmcp_inspector.tasks import spawn
+
+# One survey follows a run of changes, but a page that never rests still gets one.
+_QUIET_MS = 80
+_LONGEST_WAIT_MS = 2000
+
+
+class Surveyor:
+    def __init__(self, call: Callable[..., Awaitable[Any]], log: Log, state: State) -> None:
+        self._call = call
+        self._log = log
+        self._state = state
+        self._last_planned: dict[str, float] = {}
+        # The protocol replays only the tools of a session's root frame; in these frames we must ask.
+        self._unlisted: dict[str, Document] = {}
+        self.explain_block: Callable[[str], Awaitable[ev.Support]] | None = None
+
+    def list_in_full(self, document: Document) -> None:
+        self._unlisted[document.frame] = document
+        self.plan(document.frame)
+
+    def plan(self, frame: str) -> None:
+        if frame not in self._last_planned:
+            spawn(self._survey_when_quiet(frame))
+        self._last_planned[frame] = self._log.now()
+
+    async def _survey_when_quiet(self, frame: str) -> None:
+        latest = self._log.now() + _LONGEST_WAIT_MS
+        while (wait := min(self._last_planned[frame] + _QUIET_MS, latest) - self._log.now()) > 1:
+            await asyncio.sleep(wait / 1000)
+        del self._last_planned[frame]
+        await self.survey(frame)
+
+    async def survey(self, frame: str) -> None:
+        document = self._state.documents.get(frame)
+        if document is None or document.crashed:
+            return
+        asked = dict(document.tools)
+        everything = self._unlisted.get(frame) is document
+        schemaless = [tool.name for tool in asked.values() if tool.schema is None]
+        forms = [tool.name for tool in asked.values() if tool.kind == "form"]
+        try:
+            answer = json.loads(await self._call(frame, "survey", schemaless, forms, everything))
+            support = answer["support"]
+            if support == "permissions-policy" and document.parent and self.explain_block:
+                support = await self.explain_block(frame)
+        except CommandError:
+            return  # The document went away meanwhile.
+        if self._state.documents.get(frame) is not document:
+            return
+        if everything:
+            self._unlisted.pop(frame, None)
+            self._add_unseen(document, answer["tools"])
+            asked = dict(document.tools)
+        # An answer about a registration that has since been replaced is stale; its toolchange asks again.
+        self._add_details(document, [e for e in answer["tools"] if self._is_current(document, asked, e)])
+        listed = {entry["name"] for entry in answer["tools"]}
+        emptied = [t for t in asked.values() if (t.title or t.password_fields) and t.name not in listed]
+        self._add_details(document, [{"name": t.name} for t in emptied if document.tools.get(t.name) is t])
+        faults = tuple(ev.FormFault(*fault) for fault in answer["faults"])
+        if (support, answer["probed"], faults) != (document.support, document.probed, document.form_faults):
+            self._log.append(ev.DocumentChecked(self._log.now(), frame, support, answer["probed"], faults))
+
+    @staticmethod
+    def _is_current(document: Document, asked: dict[str, Any], entry: dict[str, Any]) -> bool:
+        return entry["name"] in asked and document.tools.get(entry["name"]) is asked[entry["name"]]
+
+    def _add_unseen(self, document: Document, entries: list[dict[str, Any]]) -> None:
+        for entry in entries:
+            name = entry["name"]
+            if name not in document.tools and name not in document.former_tools:
+                hints = {hint: True for hint in HINTS if entry["annotations"].get(hint)}
+                kind: ev.ToolKind = "form" if entry["form"] else "script"
+                schema = read_json(entry.get("schema") or "null")[1]
+                now = self._log.now()
+                self._log.append(ev.ToolAdded(now, document.frame, name, entry["description"], schema, hints, kind))
+
+    def _add_details(self, document: Document, entries: list[dict[str, Any]]) -> None:
+        for entry in entries:
+            tool = document.tools[entry["name"]]
+            title, passwords = entry.get("title", ""), tuple(entry.get("passwords", ()))
+            readable, schema = read_json(entry.get("schema", "null")) if tool.schema is None else (True, None)
+            too_deep = not readable or (tool.schema_too_deep and "schema" not in entry)
+            known = (tool.title, tool.password_fields, tool.schema_too_deep)
+            if schema is not None or (title, passwords, too_deep) != known:
+                now = self._log.now()
+                self._log.append(
+                    ev.ToolDetailed(now, document.frame, tool.name, title, False, schema, too_deep, passwords)
+                )

@@ -1,0 +1,86 @@
+"""The isolated world in each frame of one session: its reports, and questions put to it."""
+
+import asyncio
+import json
+from typing import Any
+
+from webmcp_inspector.browser.cdp import CommandError, Params, Session, TargetGone
+from webmcp_inspector.browser.reports import ReportReader
+from webmcp_inspector.browser.survey import Surveyor
+from webmcp_inspector.model.log import Log
+from webmcp_inspector.model.state import State
+
+BINDING = "reportToInspector"
+
+
+class Worlds:
+    def __init__(self, session: Session, name: str, log: Log, state: State) -> None:
+        self._session = session
+        self._name = name
+        self._log = log
+        self._readers: dict[int, ReportReader] = {}
+        self._contexts: dict[str, int] = {}
+        self.surveyor = Surveyor(self.call, log, state)
+        session.on(
+            {
+                "Runtime.executionContextCreated": self._created,
+                "Runtime.executionContextDestroyed": lambda params: self._forget(params["executionContextId"]),
+                "Runtime.executionContextsCleared": lambda _: self.clear(),
+                "Runtime.bindingCalled": self._reported,
+            }
+        )
+
+    def install(self, script: str) -> None:
+        self._session.post("Runtime.addBinding", {"name": BINDING, "executionContextName": self._name})
+        self._session.post(
+            "Page.addScriptToEvaluateOnNewDocument",
+            {"source": script, "worldName": self._name, "runImmediately": True},
+        )
+
+    def frames(self) -> list[str]:
+        return list(self._contexts)
+
+    def frame_of(self, context: int) -> str | None:
+        reader = self._readers.get(context)
+        return reader.frame if reader else None
+
+    def post(self, frame: str, function: str, *arguments: Any) -> None:
+        if frame in self._contexts:
+            self._session.post("Runtime.evaluate", self.expression(frame, function, *arguments))
+
+    async def call(self, frame: str, function: str, *arguments: Any) -> Any:
+        """Run one of the page scripts' `inspector` functions."""
+        reply = await self._session.send("Runtime.evaluate", self.expression(frame, function, *arguments))
+        if details := reply.get("exceptionDetails"):
+            raise CommandError(details.get("exception", {}).get("description", details["text"]))
+        return reply["result"].get("value")
+
+    def expression(self, frame: str, function: str, *arguments: Any) -> Params:
+        if frame not in self._contexts:
+            raise TargetGone
+        source = f"inspector.{function}({', '.join(map(json.dumps, arguments))})"
+        return {"expression": source, "contextId": self._contexts[frame], "returnByValue": True, "awaitPromise": True}
+
+    async def survey_all(self) -> None:
+        await asyncio.gather(*(self.surveyor.survey(frame) for frame in self.frames()))
+
+    def clear(self) -> None:
+        self._readers.clear()
+        self._contexts.clear()
+
+    def _created(self, params: Params) -> None:
+        context = params["context"]
+        if context["name"] == self._name:
+            frame = context["auxData"]["frameId"]
+            self._readers.pop(self._contexts.get(frame, -1), None)
+            self._contexts[frame] = context["id"]
+            self._readers[context["id"]] = ReportReader(frame, self._log.append, lambda: self.surveyor.plan(frame))
+            self.surveyor.plan(frame)
+
+    def _forget(self, context: int) -> None:
+        if reader := self._readers.pop(context, None):
+            del self._contexts[reader.frame]
+
+    def _reported(self, params: Params) -> None:
+        if params["name"] == BINDING and (reader := self._readers.get(params["executionContextId"])):
+            reader.read(params["payload"], self._log.now())

@@ -1,0 +1,1 @@
+"""Events, and the state that plain code derives from them."""

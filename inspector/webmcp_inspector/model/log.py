@@ -1,0 +1,29 @@
+"""The one append-only log."""
+
+import time
+from collections.abc import Callable
+
+from webmcp_inspector.model.events import Event
+
+Listener = Callable[[Event], None]
+
+
+class Log:
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self._began = time.perf_counter()
+        self._listeners: tuple[Listener, ...] = ()
+
+    def now(self) -> float:
+        return (time.perf_counter() - self._began) * 1000
+
+    def append(self, event: Event) -> None:
+        self.events.append(event)
+        for listener in self._listeners:
+            listener(event)
+
+    def subscribe(self, listener: Listener) -> None:
+        self._listeners += (listener,)
+
+    def unsubscribe(self, listener: Listener) -> None:
+        self._listeners = tuple(other for other in self._listeners if other != listener)

@@ -1,0 +1,113 @@
+"""Tabs, the documents in their frames, and the tools that those hold."""
+
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+from webmcp_inspector.model import jsontext
+from webmcp_inspector.model.events import (
+    ApiRead,
+    DialogOpened,
+    FormFault,
+    Location,
+    RegistrationRejected,
+    Support,
+    ToolKind,
+)
+
+
+@dataclass(eq=False, slots=True)
+class Tab:
+    id: str
+    number: int
+    opener: str | None
+    title: str = ""
+    loading: bool = False
+    dialog: DialogOpened | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Document:
+    """What a frame shows between two navigations."""
+
+    frame: str
+    tab: Tab
+    parent: "Document | None"
+    url: str
+    origin: str
+    # It was there before the inspector looked, so early events and calls went unseen.
+    joined_late: bool = False
+    load_error: str = ""
+    http_status: int = 0
+    crashed: bool = False
+    support: Support | None = None
+    probed: bool = False
+    children: list["Document"] = field(default_factory=list)
+    tools: dict[str, "Tool"] = field(default_factory=dict)
+    former_tools: dict[str, "Tool"] = field(default_factory=dict)
+    form_faults: tuple[FormFault, ...] = ()
+    rejections: dict[tuple[str, str], RegistrationRejected] = field(default_factory=dict)
+    api_reads: dict[str, ApiRead] = field(default_factory=dict)
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.origin).netloc or self.url[:60]
+
+    def with_descendants(self) -> list["Document"]:
+        """In tree order."""
+        found, pending = [], [self]
+        while pending:
+            found.append(document := pending.pop())
+            pending.extend(reversed(document.children))
+        return found
+
+
+def slot_of(name: str, polyfill: bool) -> str:
+    """A tool's key in its document. A polyfill has its own registry, and no native name has a colon."""
+    return f"{name}:polyfill" if polyfill else name
+
+
+@dataclass(eq=False, slots=True)
+class Tool:
+    """One registration."""
+
+    document: Document
+    name: str
+    description: str
+    schema: Any
+    annotations: dict[str, Any]
+    kind: ToolKind
+    stack: tuple[Location, ...]
+    node: int | None
+    added_at: float
+    title: str = ""
+    schema_too_deep: bool = False
+    password_fields: tuple[str, ...] = ()
+    exposed_to: tuple[str, ...] = ()
+    removed_at: float | None = None
+    # The registration that this one took over from at once.
+    replaces: "Tool | None" = None
+
+    @property
+    def slot(self) -> str:
+        return slot_of(self.name, self.kind == "polyfill")
+
+    @property
+    def needs_review(self) -> bool:
+        return self.kind == "form" and not self.annotations.get("autosubmit")
+
+    @property
+    def consequential(self) -> bool:
+        return bool(self.annotations.get("consequentialHint"))
+
+    def definition(self) -> dict[str, Any]:
+        """What an agent is told."""
+        return {
+            "title": self.title,
+            "description": self.description,
+            "inputSchema": self.schema,
+            "annotations": self.annotations,
+        }
+
+    def same_definition(self, other: "Tool") -> bool:
+        return jsontext.same(self.definition(), other.definition())

@@ -1,0 +1,1 @@
+"""The state in the shapes that scripts rely on."""

@@ -1,0 +1,1 @@
+"""Input schemas: form descriptions, validation and drafts."""

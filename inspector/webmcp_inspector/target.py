@@ -1,0 +1,79 @@
+"""What a person types as a target, made into an address."""
+
+import ipaddress
+import os
+import re
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+from webmcp_inspector.errors import BadInput
+from webmcp_inspector.server import FolderServer
+from webmcp_inspector_resources import DEMO
+
+_SCHEMES = ("http://", "https://", "file://", "about:", "data:", "chrome://")
+_HOST_FIRST = re.compile(r"(\[[0-9a-f:]+\]|[\w-]+(\.[\w-]+)*)(:\d+)?([/?#].*)?", re.IGNORECASE | re.DOTALL)
+_FILE_ENDINGS = (".html", ".htm", ".json", ".jsonl", ".yaml", ".yml")
+_PAGE_ENDINGS = (".html", ".htm", ".xhtml", ".svg")
+
+
+class Targets:
+    """Resolves targets, and owns the servers that local ones need."""
+
+    def __init__(self) -> None:
+        self._servers: dict[Path, FolderServer] = {}
+
+    def url_of(self, target: str | None) -> str:
+        if target is None:
+            return self._serve(DEMO)
+        target = target.strip()
+        if target.lower().startswith(_SCHEMES):
+            return _checked(target)
+        if target and os.path.exists(path := os.path.expanduser(target)):  # noqa: PTH110, PTH111
+            return self._url_of_path(Path(path).resolve())
+        address = _HOST_FIRST.fullmatch(target)
+        if address is None or not _is_host(address[1], has_port=bool(address[3])):
+            raise BadInput(
+                f"“{target}” is neither a file, a folder nor an address. "
+                "Give a URL such as localhost:3000, an HTML file, or a folder with an index.html."
+            )
+        return _checked(f"{'http' if address[3] or _is_local(address[1]) else 'https'}://{target}")
+
+    def close(self) -> None:
+        while self._servers:
+            self._servers.popitem()[1].close()
+
+    def _url_of_path(self, path: Path) -> str:
+        if path.is_dir():
+            if not (path / "index.html").is_file():
+                raise BadInput(f"{path} has no index.html. Give the HTML file itself.")
+            return self._serve(path)
+        if path.suffix.lower() not in _PAGE_ENDINGS or path.name.startswith("."):
+            raise BadInput(f"{path} is not an HTML file that can be served.")
+        return self._serve(path.parent) + quote(os.fsencode(path.name))
+
+    def _serve(self, folder: Path) -> str:
+        if folder not in self._servers:
+            self._servers[folder] = FolderServer(folder, routes_to_index=folder == DEMO)
+        return self._servers[folder].url
+
+
+def _is_host(name: str, *, has_port: bool) -> bool:
+    return has_port or _is_local(name) or ("." in name and not name.lower().endswith(_FILE_ENDINGS))
+
+
+def _is_local(name: str) -> bool:
+    try:
+        ipaddress.ip_address(name.strip("[]"))
+    except ValueError:
+        return name.lower().rpartition(".")[2] == "localhost"
+    return True
+
+
+def _checked(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and (not parts.hostname or parts.port == 0):
+            raise ValueError("it names no host")
+    except ValueError as error:
+        raise BadInput(f"“{url}” is not a valid address: {error}.") from None
+    return url

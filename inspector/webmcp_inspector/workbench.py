@@ -1,0 +1,207 @@
+"""The one way to act on a page: open it, call its tools, cancel, and wait for what follows."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from types import TracebackType
+from typing import Any, Self
+
+from webmcp_inspector.browser import navigate
+from webmcp_inspector.browser.cdp import CommandError, Session
+from webmcp_inspector.browser.chromium import Chromium
+from webmcp_inspector.browser.options import BrowserOptions
+from webmcp_inspector.calling import Caller
+from webmcp_inspector.errors import BrowserError, PageFellShort, PageUnreachable
+from webmcp_inspector.model import events as ev
+from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model.log import Log
+from webmcp_inspector.model.lookup import explain_missing, matching_tools, only_choice
+from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model.problems import load_advice, webmcp_unavailable
+from webmcp_inspector.model.state import State
+from webmcp_inspector.target import Targets
+
+# A page is ready once it has loaded and its tools have been still this long.
+QUIET_S = 0.3
+# One that never rests, or never finishes loading, is taken as it is after this long.
+RESTLESS_S = 5.0
+LOAD_TIMEOUT_S = 30.0
+VERDICT_WAIT_S = 3.0
+
+
+class Workbench:
+    def __init__(self, options: BrowserOptions) -> None:
+        self.options = options
+        self.log = Log()
+        self.state = State()
+        self.targets = Targets()
+        # The tab that addresses open in.
+        self.tab: str | None = None
+        self._browser: Chromium | None = None
+        self._caller: Caller | None = None
+        self._waiters: list[asyncio.Future[None]] = []
+        self.log.subscribe(self._on_event)
+
+    async def __aenter__(self) -> Self:
+        await self.start()
+        return self
+
+    async def __aexit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        await self.close()
+
+    @property
+    def browser(self) -> Chromium:
+        if self._browser is None or self.state.browser_gone:
+            raise BrowserError("The browser is not running.")
+        return self._browser
+
+    @property
+    def caller(self) -> Caller:
+        if self._caller is None:
+            raise BrowserError("The browser is not running.")
+        return self._caller
+
+    @property
+    def running(self) -> bool:
+        return self._browser is not None and not self.state.browser_gone
+
+    async def start(self, prepare: Callable[[Chromium], None] | None = None) -> None:
+        """Start a browser, in place of any earlier one. The log goes on."""
+        await self._stop_browser()
+        if self.state.tabs:
+            self.log.append(ev.BrowserGone(self.log.now()))
+        browser = Chromium(self.options, self.log, self.state)
+        if prepare:
+            prepare(browser)
+        try:
+            await browser.start()
+        except BaseException:
+            await browser.close()
+            raise
+        self._browser, self._caller = browser, Caller(browser, self.log, self.state, self.until)
+        self.tab = next(iter(self.state.tabs), None)
+
+    async def close(self) -> None:
+        self.targets.close()
+        await self._stop_browser()
+
+    async def _stop_browser(self) -> None:
+        browser, self._browser = self._browser, None
+        if browser:
+            await browser.close()
+
+    # Waiting
+
+    def _on_event(self, event: ev.Event) -> None:
+        self.state.apply(event)
+        if self._waiters:
+            waiters, self._waiters = self._waiters, []
+            for waiter in waiters:
+                if not waiter.done():
+                    waiter.set_result(None)
+
+    async def until(self, condition: Callable[[], object], timeout: float | None) -> bool:
+        """Wait for events to make the condition true. False if the time ran out."""
+        if condition():
+            return True
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                while not condition():
+                    self._waiters.append(waiter := asyncio.get_running_loop().create_future())
+                    await waiter
+        return bool(condition())
+
+    async def ready(self) -> None:
+        """Wait until the page has loaded and its tools are still, and complete their details."""
+        state = self.state
+
+        def loading() -> bool:
+            return any(tab.loading for tab in state.tabs.values())
+
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None) as limit:
+                loop = asyncio.get_running_loop()
+                limit.reschedule(loop.time() + LOAD_TIMEOUT_S)
+                await self.until(lambda: not loading(), None)
+                limit.reschedule(loop.time() + RESTLESS_S)
+                while loading() or (wait := QUIET_S - (self.log.now() - state.last_change_at) / 1000) > 0:
+                    await (self.until(lambda: not loading(), None) if loading() else asyncio.sleep(wait))
+        if state.browser_gone:
+            raise BrowserError("The browser ended while the page was loading.")
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.browser.survey(), RESTLESS_S)
+        if (top := state.documents.get(self.tab or "")) and top.load_error:
+            raise PageUnreachable(f"Could not open {top.url}. {load_advice(top.load_error)}")
+
+    # Tabs
+
+    def session(self) -> Session:
+        return self.browser.owner(self.tab or "").session
+
+    async def open(self, target: str | None, timeout: float | None = LOAD_TIMEOUT_S) -> None:
+        """Show the target, or with None the demo shop, in the current tab."""
+        url = self.targets.url_of(target)
+        if self.tab not in self.state.tabs:
+            if self.options.attach and (joined := await self.browser.join_tab_at(url)):
+                self.tab = joined
+                return
+            self.tab = await self.browser.new_tab()
+        tab = self.state.tabs[self.tab]
+        before = self.state.documents.get(tab.id)
+        try:
+            async with asyncio.timeout(timeout):
+                await navigate.go_to(self.session(), url)
+                # The reply can overtake the events of the commit.
+                await self.until(lambda: self.state.documents.get(tab.id) is not before or not tab.loading, None)
+        except TimeoutError:
+            raise PageUnreachable(f"{url} did not answer within {timeout:g} s.") from None
+        except CommandError as error:
+            raise PageUnreachable(f"Could not open {url}. {error}") from None
+
+    async def reload(self) -> None:
+        await self.session().send("Page.reload")
+
+    async def go_by(self, step: int) -> None:
+        await navigate.go_by(self.session(), step)
+
+    def answer_dialog(self, tab: str, accept: bool, text: str | None = None) -> None:
+        if (asking := self.state.tabs.get(tab)) and asking.dialog:
+            answer = {"accept": accept, "promptText": asking.dialog.default if text is None else text}
+            self.browser.owner(tab).session.post("Page.handleJavaScriptDialog", answer)
+
+    # Calls
+
+    async def find_tool(self, name: str, frame: str | None, timeout: float) -> Tool:
+        """Wait for the one tool of this name, in a frame whose address contains `frame`."""
+        state = self.state
+
+        def hopeless() -> bool:
+            top = state.documents.get(self.tab or "")
+            return top is None or top.crashed or webmcp_unavailable(top)
+
+        await self.until(lambda: matching_tools(state, name, frame) or hopeless(), timeout)
+        if tools := matching_tools(state, name, frame):
+            return only_choice(tools, frame)
+        top = state.documents.get(self.tab or "")
+        failure = BrowserError if top is None or webmcp_unavailable(top) else PageFellShort
+        raise failure(explain_missing(state, name, frame))
+
+    def call(self, tool: Tool, arguments: dict[str, Any]) -> Call:
+        return self.caller.call(tool, arguments)
+
+    def cancel(self, call: Call) -> None:
+        self.caller.cancel(call)
+
+    async def finish(self, call: Call, *, timeout: float, cancel_after_ms: float | None = None) -> None:
+        """Wait until the call has its outcome, its page events and, after a cancel, its verdict."""
+
+        async def ends_within(seconds: float) -> bool:
+            return await self.until(lambda: not call.is_open, max(0.0, seconds - (self.log.now() - call.at) / 1000))
+
+        if cancel_after_ms is not None and cancel_after_ms / 1000 < timeout:
+            await ends_within(cancel_after_ms / 1000)
+            self.cancel(call)
+        if not await ends_within(timeout):
+            await self.caller.enforce_timeout(call)
+        await self.until(lambda: not self.state.awaits_page_events(call), 0.5)
+        await self.until(lambda: call.verdict != "still_running", VERDICT_WAIT_S)

@@ -1,0 +1,94 @@
+// Runs in an isolated world, which the page can neither see nor change. It reports the page's real
+// WebMCP events, and relays what the probe says. A report is [kind, page time, ...details].
+
+// Reports go out one by one, in step with the protocol's events, until a burst makes that too dear.
+const BURST = { reports: 40, withinMs: 100, batchMs: 20, batchSize: 600 };
+
+let queue = [];
+let flushPlanned = false;
+let burstBegan = 0;
+let burstCount = 0;
+
+function flush() {
+  flushPlanned = false;
+  if (!queue.length) return;
+  const reports = queue;
+  queue = [];
+  globalThis.reportToInspector(JSON.stringify([performance.now(), reports]));
+}
+
+function report(...fields) {
+  const last = queue.at(-1);
+  if (fields[0] === "toolchange" && last?.[0] === "toolchange") last[2] += 1;
+  else queue.push(fields);
+
+  const now = performance.now();
+  if (now - burstBegan > BURST.withinMs) {
+    burstBegan = now;
+    burstCount = burstCount > 2 * BURST.reports ? BURST.reports : 0;
+  }
+  if (++burstCount <= BURST.reports || queue.length >= BURST.batchSize) flush();
+  else if (!flushPlanned) {
+    flushPlanned = true;
+    scheduler.postTask(flush, { delay: BURST.batchMs, priority: "user-blocking" });
+  }
+}
+
+const trusted = (listener) => (event) => event.isTrusted && listener(event);
+const onToolChange = trusted((event) => report("toolchange", event.timeStamp, 1));
+const onCallEvent = trusted((event) => report(event.type, event.timeStamp, event.toolName));
+
+// A form's fields shadow its methods and properties, so those are reached through the prototype.
+const attribute = (element, name) => Element.prototype.getAttribute.call(element, name);
+
+function targetsAnotherFrame(form, submitter) {
+  const target =
+    submitter?.getAttribute("formtarget") ??
+    attribute(form, "target") ??
+    document.querySelector("base[target]")?.target ??
+    "";
+  const here = ["", "_self", window.name, ...(window === top ? ["_top", "_parent"] : [])];
+  return !here.includes(target);
+}
+
+const onSubmit = trusted((event) => {
+  const name = attribute(event.target, "toolname");
+  if (!event.agentInvoked || !name) return;
+  report("submit", event.timeStamp, name, false);
+  // Whether the page prevents the submit is known only after its listeners have run.
+  scheduler.postTask(() => {
+    if (!event.defaultPrevented && targetsAnotherFrame(event.target, event.submitter)) {
+      report("submit", performance.now(), name, true);
+    }
+  });
+});
+
+// Safe to repeat. That is needed when a frame's first real document reuses the blank one's window,
+// so that no script is injected again, and after document.open(), which drops the window's listeners.
+const windowListeners = { submit: onSubmit, pagehide: flush };
+let watched;
+function watch() {
+  watched = document;
+  document.modelContext?.addEventListener("toolchange", onToolChange, true);
+  document.modelContext?.addEventListener("toolactivated", onCallEvent, true);
+  document.modelContext?.addEventListener("toolcancel", onCallEvent, true);
+  for (const [type, listener] of Object.entries(windowListeners)) addEventListener(type, listener, true);
+}
+
+// Both worlds share `performance`, and its listeners outlive document.open().
+performance.addEventListener(`${CHANNEL}:report`, (event) => {
+  event.preventDefault();
+  if (watched !== document) watch();
+  if (typeof event.detail === "string") report("probe", performance.now(), event.detail);
+});
+
+// True if the probe is there to take the order.
+function tellProbe(...order) {
+  const event = new CustomEvent(`${CHANNEL}:order`, { detail: JSON.stringify(order), cancelable: true });
+  return !performance.dispatchEvent(event);
+}
+
+const inspector = (globalThis.inspector = { watch, tellProbe });
+watch();
+report("hello", performance.now());
+tellProbe("hello");

@@ -1,0 +1,89 @@
+// Runs in the isolated world, after observer.js. On request it tells what the protocol leaves out:
+// whether WebMCP works here, titles, odd schemas, password fields, and forms that did not become tools.
+
+const VALID_NAME = /^[A-Za-z0-9_.-]{1,128}$/;
+const MAX_FORM_FAULTS = 200;
+
+const toolForms = () => [
+  ...Document.prototype.querySelectorAll.call(document, "form:is([toolname], [tooldescription], [toolautosubmit])"),
+];
+const formElements = Object.getOwnPropertyDescriptor(HTMLFormElement.prototype, "elements").get;
+
+function formFaults(scriptToolNames) {
+  const taken = new Set(scriptToolNames);
+  const faults = [];
+  for (const form of toolForms()) {
+    const name = attribute(form, "toolname");
+    let fault = null;
+    if (name === null) fault = "form-missing-name";
+    else if (attribute(form, "tooldescription") === null) fault = "form-missing-description";
+    else if (!VALID_NAME.test(name)) fault = "invalid-name";
+    else if (taken.has(name)) fault = "duplicate-name";
+    else taken.add(name);
+    const label = ["id", "tooldescription"].find((key) => attribute(form, key));
+    const markup = label ? `<form ${label}="${attribute(form, label).slice(0, 80)}">` : "A <form>";
+    if (fault) faults.push([fault, (name ?? "").slice(0, 200), markup]);
+  }
+  return faults.slice(0, MAX_FORM_FAULTS);
+}
+
+function passwordFields(form) {
+  return [...formElements.call(form)].filter((field) => field.type === "password").map((field) => field.name);
+}
+
+function schemaText(tool) {
+  try {
+    return JSON.stringify(tool.inputSchema);
+  } catch {
+    return "";
+  }
+}
+
+// `schemaless` names tools that came without a schema, and `formTools` those known to be forms.
+// With `everything`, each tool is described in full.
+inspector.survey = async (schemaless, formTools, everything) => {
+  watch();
+  const result = { support: "native", probed: tellProbe("hello"), tools: [], faults: [] };
+  if (!document.modelContext) result.support = isSecureContext ? "no-webmcp" : "insecure-context";
+  let tools = [];
+  try {
+    tools = (await document.modelContext?.getTools()) ?? [];
+  } catch (error) {
+    if (error.name === "NotAllowedError") result.support = "permissions-policy";
+    else if (error.name === "SecurityError") result.support = "origin-keying";
+    else throw error;
+  }
+  tools = tools.filter((tool) => tool.window === window);
+
+  const forms = new Map(toolForms().reverse().map((form) => [attribute(form, "toolname"), form]));
+  const knownForms = new Set(formTools);
+  const isForm = ({ name, description }) =>
+    knownForms.has(name) || (forms.has(name) && attribute(forms.get(name), "tooldescription") === description);
+  const wanted = new Set(schemaless);
+  for (const tool of tools) {
+    const form = isForm(tool) ? forms.get(tool.name) : undefined;
+    const entry = { name: tool.name, title: tool.title, passwords: form ? passwordFields(form) : [] };
+    if (everything || wanted.has(tool.name)) entry.schema = schemaText(tool);
+    if (everything) {
+      entry.description = tool.description;
+      entry.form = Boolean(form);
+      entry.annotations = { ...tool.annotations };
+      if (form && attribute(form, "toolautosubmit") !== null) entry.annotations.autosubmit = true;
+    }
+    if (everything || entry.title || entry.passwords.length || entry.schema !== undefined) result.tools.push(entry);
+  }
+  // Where WebMCP is blocked, every tool form is one that went missing.
+  const blocked = result.support === "native" ? [] : forms.keys();
+  result.faults = formFaults([...tools.filter((tool) => !isForm(tool)).map((tool) => tool.name), ...blocked]);
+  return JSON.stringify(result);
+};
+
+// Outlines a form tool for a moment. An animation leaves the page's DOM and styles as they are.
+inspector.highlight = (name) => {
+  const form = toolForms().find((candidate) => attribute(candidate, "toolname") === name);
+  if (!form) return false;
+  Element.prototype.scrollIntoView.call(form, { block: "center", behavior: "instant" });
+  const lit = { outline: "3px solid #2f5fe3", outlineOffset: "4px", boxShadow: "0 0 0 100vmax #0f172a40" };
+  Element.prototype.animate.call(form, [lit, { ...lit, offset: 0.8 }, {}], 2000);
+  return true;
+};

@@ -1,0 +1,3 @@
+from webmcp_inspector_ui.cli import main
+
+main()
