@@ -24,7 +24,14 @@ LIBRARY_APPS = ROOT / "tests" / "libraries"
 
 QT_PACKAGES = [
     *("libegl1", "libgl1", "libdbus-1-3", "libfontconfig1", "libglib2.0-0", "fonts-dejavu-core"),
-    *("libxkbcommon-x11-0", "libx11-xcb1", "libxcb-cursor0", "libxcb-icccm4", "libxcb-image0", "libxcb-keysyms1"),
+    *(
+        "libxkbcommon-x11-0",
+        "libx11-xcb1",
+        "libxcb-cursor0",
+        "libxcb-icccm4",
+        "libxcb-image0",
+        "libxcb-keysyms1",
+    ),
     *("libxcb-randr0", "libxcb-render-util0", "libxcb-shape0", "libxcb-xinerama0", "libxcb-xkb1"),
 ]
 HAS_BROWSER = "from webmcp_inspector.browser.find import installed_browsers as f; raise SystemExit(not f())"
@@ -56,7 +63,9 @@ def apt_install(packages: list[str]) -> bool:
     """Install those that are missing. False if the person declines."""
     fields = "${db:Status-Status} ${Package} ${Provides}\n"
     listing = subprocess.run(["dpkg-query", "-W", "-f", fields], capture_output=True, text=True).stdout
-    present = {word.strip(",") for line in listing.splitlines() if line.startswith("installed") for word in line.split()}
+    present = {
+        word.strip(",") for line in listing.splitlines() if line.startswith("installed") for word in line.split()
+    }
     if not (missing := [package for package in packages if package not in present]):
         return True
     sudo = [] if os.geteuid() == 0 else ["sudo"]

@@ -58,7 +58,11 @@ def _safety(command_line: str, options: BrowserOptions) -> list[Check]:
         sandbox,
         Check("Profile", "ok", f"“{options.profile}”, kept between runs" if options.profile else "temporary"),
         Check("Debugging port", "warning" if port_open else "ok", port),
-        Check("Background networking", "ok" if quiet else "warning", "off" if quiet else "on. Check the launcher."),
+        Check(
+            "Background networking",
+            "ok" if quiet else "warning",
+            "off" if quiet else "on. Check the launcher.",
+        ),
     ]
 
 

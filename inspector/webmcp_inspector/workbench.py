@@ -93,6 +93,10 @@ class Workbench:
     # Waiting
 
     def _on_event(self, event: ev.Event) -> None:
+        if type(event) is ev.TabClosed and event.tab == self.tab:
+            others = [tab for tab in self.state.tabs if tab != event.tab]
+            opener = self.state.tabs[event.tab].opener if event.tab in self.state.tabs else None
+            self.tab = opener if opener in others else others[-1] if others else None
         self.state.apply(event)
         if self._waiters:
             waiters, self._waiters = self._waiters, []
@@ -164,10 +168,22 @@ class Workbench:
     async def go_by(self, step: int) -> None:
         await navigate.go_by(self.session(), step)
 
+    async def new_tab(self) -> None:
+        self.tab = await self.browser.new_tab()
+
+    async def close_tab(self, tab: str) -> None:
+        await self.browser.close_tab(tab)
+
+    async def accept_certificate(self) -> None:
+        await self.browser.ask(self.tab or "", "acceptCertificate")
+
     def answer_dialog(self, tab: str, accept: bool, text: str | None = None) -> None:
         if (asking := self.state.tabs.get(tab)) and asking.dialog:
             answer = {"accept": accept, "promptText": asking.dialog.default if text is None else text}
             self.browser.owner(tab).session.post("Page.handleJavaScriptDialog", answer)
+
+    async def highlight(self, tool: Tool) -> None:
+        await self.browser.ask(tool.document.frame, "highlight", tool.name)
 
     # Calls
 

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from typing import Any
 
+from playwright.async_api import BrowserContext
+
 from webmcp_inspector.browser.cdp import CommandError, Connection, Params, TargetGone
 from webmcp_inspector.browser.launch import launch
 from webmcp_inspector.browser.observe import Observer, Shared
@@ -21,10 +23,12 @@ from webmcp_inspector_resources import page_script
 
 class Chromium:
     connection: Connection
+    context: BrowserContext
 
     def __init__(self, options: BrowserOptions, log: Log, state: State) -> None:
         self.options = options
         self.executable: str | None = None
+        self.on_start: list[Callable[[], None]] = []
         # Called for each new session, before its target is let go.
         self.on_observer: list[Callable[[Observer], None]] = []
         self._log = log
@@ -38,10 +42,11 @@ class Chromium:
         self._probe = page_script("describe", "probe", "polyfills", channel=channel, url=PROBE_URL)
         observer = page_script("observer", "survey", channel=channel, url=OBSERVER_URL)
         own_probe = self._probe if options.probe and options.attach else None
-        self._shared = Shared(log, state, f"inspector-{secrets.token_hex(4)}", observer, own_probe)
+        self._shared = Shared(log, state, f"inspector-{secrets.token_hex(4)}", observer, own_probe, options.embedded)
 
     async def start(self) -> None:
         browser, context, self.executable = await self._exits.enter_async_context(launch(self.options))
+        self.context = context
         browser.on("disconnected", lambda _: self._lost())
         # Without a listener Playwright dismisses every dialog unseen.
         context.on("dialog", lambda _: None)
@@ -52,6 +57,8 @@ class Chromium:
         self.connection.on("Target.targetCreated", self._target_created)
         self.connection.on("Target.targetInfoChanged", self._target_changed)
         self.connection.on("Target.targetDestroyed", self._target_destroyed)
+        for prepare in self.on_start:
+            prepare()
         self._log.append(ev.BrowserStarted(self._log.now(), f"Chromium {browser.version}", self.options.probe))
         await self.connection.send("Target.setDiscoverTargets", {"discover": True, "filter": [{"type": "page"}]})
         await asyncio.gather(*self._tabs.values())

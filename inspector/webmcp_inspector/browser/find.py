@@ -48,7 +48,10 @@ async def download_browser(on_progress: Callable[[int], None]) -> None:
     """Install Playwright's Chromium, reporting percent done."""
     command = (sys.executable, "-m", "playwright", "install", "--no-shell", "chromium")
     process = await asyncio.create_subprocess_exec(
-        *command, stdin=asyncio.subprocess.DEVNULL, stdout=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.STDOUT
+        *command,
+        stdin=asyncio.subprocess.DEVNULL,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.STDOUT,
     )
     assert process.stdout
     errors = []

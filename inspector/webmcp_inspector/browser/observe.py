@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass, field
 
 from webmcp_inspector.browser import webmcp
-from webmcp_inspector.browser.cdp import CommandError, Params, Session
+from webmcp_inspector.browser.cdp import CommandError, Handler, Params, Session
 from webmcp_inspector.browser.worlds import Worlds
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.log import Log
@@ -25,6 +25,7 @@ class Shared:
     observer_script: str
     # Set where Playwright does not inject the probe for us.
     probe_script: str | None
+    headless: bool
     # A frame belongs to the session in which its document last committed.
     owners: dict[str, "Observer"] = field(default_factory=dict)
 
@@ -35,6 +36,11 @@ class Observer:
         self.tab = tab
         self.worlds = Worlds(session, shared.world, shared.log, shared.state)
         self.worlds.surveyor.explain_block = self._explain_block
+        # Nobody sees a headless browser's own login prompt, so unless the window asks, it is declined.
+        self.on_login: Handler = lambda params: session.post(
+            "Fetch.continueWithAuth",
+            {"requestId": params["requestId"], "authChallengeResponse": {"response": "CancelAuth"}},
+        )
         self._shared = shared
         self._log = shared.log
         self._emit = shared.log.append
@@ -61,6 +67,8 @@ class Observer:
                 "Page.javascriptDialogClosed": self._dialog_closed,
                 "Network.responseReceived": self._response,
                 "Network.loadingFailed": self._request_failed,
+                "Fetch.authRequired": lambda params: self.on_login(params),
+                "Fetch.requestPaused": lambda p: session.post("Fetch.continueRequest", {"requestId": p["requestId"]}),
                 "Audits.issueAdded": self._issue,
                 "Inspector.targetCrashed": self._crashed,
             }
@@ -80,6 +88,8 @@ class Observer:
         post("WebMCP.enable")
         post("Audits.enable")
         post("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1})
+        if self._shared.headless:
+            post("Fetch.enable", {"handleAuthRequests": True, "patterns": [{"resourceType": "Document"}]})
         hold_iframes = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": False}
         post("Target.setAutoAttach", {**hold_iframes, "filter": [{"type": "iframe"}]})
 
@@ -110,7 +120,9 @@ class Observer:
 
     def _tool_invoked(self, params: Params) -> None:
         if self._owns(frame := params["frameId"]):
-            self._emit(ev.ToolInvoked(self._log.now(), params["invocationId"], frame, params["toolName"], params["input"]))
+            self._emit(
+                ev.ToolInvoked(self._log.now(), params["invocationId"], frame, params["toolName"], params["input"])
+            )
 
     def _tool_responded(self, params: Params) -> None:
         self._emit(webmcp.tool_responded(self._log.now(), params))
@@ -155,7 +167,14 @@ class Observer:
         status = self._statuses.pop(loader, 0)
         self._emit(
             ev.Navigated(
-                self._log.now(), frame["id"], frame.get("parentId"), url or "about:blank", origin, arrival, error, status
+                self._log.now(),
+                frame["id"],
+                frame.get("parentId"),
+                url or "about:blank",
+                origin,
+                arrival,
+                error,
+                status,
             )
         )
 
@@ -232,7 +251,9 @@ class Observer:
 
     def _dialog_opened(self, params: Params) -> None:
         default = params.get("defaultPrompt", "")
-        self._emit(ev.DialogOpened(self._log.now(), self.tab, params["type"], params["message"], default, params["url"]))
+        self._emit(
+            ev.DialogOpened(self._log.now(), self.tab, params["type"], params["message"], default, params["url"])
+        )
 
     def _dialog_closed(self, params: Params) -> None:
         self._emit(ev.DialogClosed(self._log.now(), self.tab, params["result"]))

@@ -13,3 +13,8 @@ class BrowserOptions:
     probe: bool = True
     # Device pixels per CSS pixel. Only a launch flag makes screencast frames sharp.
     scale: float = 1.0
+
+    @property
+    def embedded(self) -> bool:
+        """The page has no window of its own."""
+        return not (self.headed or self.attach)

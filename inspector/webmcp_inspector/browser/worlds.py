@@ -30,8 +30,8 @@ class Worlds:
             }
         )
 
-    def install(self, script: str) -> None:
-        self._session.post("Runtime.addBinding", {"name": BINDING, "executionContextName": self._name})
+    def install(self, script: str, binding: str = BINDING) -> None:
+        self._session.post("Runtime.addBinding", {"name": binding, "executionContextName": self._name})
         self._session.post(
             "Page.addScriptToEvaluateOnNewDocument",
             {"source": script, "worldName": self._name, "runImmediately": True},
@@ -59,7 +59,12 @@ class Worlds:
         if frame not in self._contexts:
             raise TargetGone
         source = f"inspector.{function}({', '.join(map(json.dumps, arguments))})"
-        return {"expression": source, "contextId": self._contexts[frame], "returnByValue": True, "awaitPromise": True}
+        return {
+            "expression": source,
+            "contextId": self._contexts[frame],
+            "returnByValue": True,
+            "awaitPromise": True,
+        }
 
     async def survey_all(self) -> None:
         await asyncio.gather(*(self.surveyor.survey(frame) for frame in self.frames()))

@@ -4,7 +4,15 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from webmcp_inspector.model.events import CancelRequested, Event, HandlerSettled, Thrown
+from webmcp_inspector.model.events import (
+    CancelRequested,
+    DialogClosed,
+    DialogOpened,
+    Event,
+    FormSubmitted,
+    HandlerSettled,
+    Thrown,
+)
 from webmcp_inspector.model.pages import Document, Tool
 
 Outcome = Literal["completed", "returned_error", "failed", "cancelled", "timed_out", "interrupted"]
@@ -85,6 +93,18 @@ class Call:
         if self.tool and self.tool.needs_review and self.activated_at is not None and not self.submitted:
             return "review"
         return None
+
+    def waits_for_person(self) -> list[tuple[float, float | None]]:
+        """From when until when; None stands for the call's end."""
+        waits: list[tuple[float, float | None]] = []
+        if self.tool and self.tool.needs_review and self.activated_at is not None:
+            waits.append((self.activated_at, None))
+        for extra in self.extras:
+            if isinstance(extra, DialogOpened):
+                waits.append((extra.at, None))
+            elif isinstance(extra, DialogClosed | FormSubmitted) and waits and waits[-1][1] is None:
+                waits[-1] = (waits[-1][0], extra.at)
+        return waits
 
     @property
     def verdict(self) -> Verdict | None:

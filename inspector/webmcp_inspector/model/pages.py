@@ -40,6 +40,7 @@ class Document:
     load_error: str = ""
     http_status: int = 0
     crashed: bool = False
+    has_polyfill: bool = False
     support: Support | None = None
     probed: bool = False
     children: list["Document"] = field(default_factory=list)
@@ -52,6 +53,11 @@ class Document:
     @property
     def host(self) -> str:
         return urlsplit(self.origin).netloc or self.url[:60]
+
+    @property
+    def place_key(self) -> tuple[str, str]:
+        """What stays the same across reloads, which give an iframe a new id."""
+        return self.origin, self.url.partition("?")[0].partition("#")[0] if self.parent else ""
 
     def with_descendants(self) -> list["Document"]:
         """In tree order."""

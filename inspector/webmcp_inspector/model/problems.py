@@ -24,8 +24,7 @@ class Problem(NamedTuple):
 _UNSUPPORTED = {
     "no-webmcp": (
         "This browser has no WebMCP: document.modelContext is missing in {url}.",
-        "Use Chromium, Chrome or Edge 156 or newer. A browser that you start yourself needs "
-        "--enable-features=WebMCP.",
+        "Use Chromium, Chrome or Edge 156 or newer. A browser that you start yourself needs --enable-features=WebMCP.",
     ),
     "insecure-context": (
         "{url} is not a secure context, so it has no document.modelContext.",
@@ -47,13 +46,22 @@ _UNSUPPORTED = {
 _NAME_RULE = "A name is 1 to 128 of A-Z, a-z, 0-9, _, . and -."
 _FORM_FAULTS = {
     "form-missing-name": ("{markup} has no toolname.", "Add a toolname attribute."),
-    "form-missing-description": ("The form “{name}” has no tooldescription.", "Add a tooldescription attribute."),
+    "form-missing-description": (
+        "The form “{name}” has no tooldescription.",
+        "Add a tooldescription attribute.",
+    ),
     "invalid-name": ("The form “{name}” has an invalid toolname.", _NAME_RULE),
-    "duplicate-name": ("The form “{name}” has a duplicate name: another tool has it.", "Give each tool its own."),
+    "duplicate-name": (
+        "The form “{name}” has a duplicate name: another tool has it.",
+        "Give each tool its own.",
+    ),
 }
 # By the words of Chromium's message.
 _REJECTIONS = {
-    "duplicate": ("duplicate-name", "Abort the first registration's signal before you register the name again."),
+    "duplicate": (
+        "duplicate-name",
+        "Abort the first registration's signal before you register the name again.",
+    ),
     "invalid tool name": ("invalid-name", _NAME_RULE),
     "description": ("missing-description", "Give the tool a description that is not empty."),
 }
@@ -91,7 +99,8 @@ def _of_document(document: Document) -> Iterator[Problem]:
 
 
 def _looked_only_there(document: Document) -> bool:
-    return "document" not in document.api_reads and all(tool.kind == "form" for tool in document.tools.values())
+    scripted = document.has_polyfill or "document" in document.api_reads
+    return not scripted and all(tool.kind == "form" for tool in document.tools.values())
 
 
 def _of_rejection(document: Document, rejection: RegistrationRejected) -> Problem:

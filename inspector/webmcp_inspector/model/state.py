@@ -130,11 +130,16 @@ class State:
         if tab is None:
             return
         late = event.arrival in ("already there", "restored")
-        document = Document(event.frame, tab, parent, event.url, event.origin, late, event.load_error, event.http_status)
+        document = Document(
+            event.frame, tab, parent, event.url, event.origin, late, event.load_error, event.http_status
+        )
         left = 0
         if old := self.documents.get(event.frame):
             left = self._drop(
-                old.with_descendants(), "navigation", event.at, event.frame if event.arrival == "by page" else ""
+                old.with_descendants(),
+                "navigation",
+                event.at,
+                event.frame if event.arrival == "by page" else "",
             )
         if parent and old in parent.children:
             parent.children[parent.children.index(old)] = document
@@ -180,7 +185,11 @@ class State:
         return left
 
     def _checked(self, document: Document, event: ev.DocumentChecked) -> None:
-        document.support, document.probed, document.form_faults = event.support, event.probed, event.form_faults
+        document.support, document.probed, document.form_faults = (
+            event.support,
+            event.probed,
+            event.form_faults,
+        )
 
     def _dialog_opened(self, tab: Tab, event: ev.DialogOpened) -> None:
         tab.dialog = event
@@ -208,6 +217,7 @@ class State:
             event.node,
             event.at,
         )
+        document.has_polyfill |= event.kind == "polyfill"
         if listed := document.tools.get(slot):
             listed.removed_at = event.at
         former = listed or document.former_tools.pop(slot, None)
@@ -265,7 +275,12 @@ class State:
         if key not in document.rejections and len(document.rejections) < _MAX_REJECTIONS:
             document.rejections[key] = event
             where = f"\nAt {event.location}" if event.location else ""
-            self._notice(event, "fault", f"Registration rejected: {event.tool}", f"{event.error}: {event.message}{where}")
+            self._notice(
+                event,
+                "fault",
+                f"Registration rejected: {event.tool}",
+                f"{event.error}: {event.message}{where}",
+            )
 
     # Page events that may fit no call
 

@@ -65,14 +65,22 @@ const onSubmit = trusted((event) => {
 
 // Safe to repeat. That is needed when a frame's first real document reuses the blank one's window,
 // so that no script is injected again, and after document.open(), which drops the window's listeners.
-const windowListeners = { submit: onSubmit, pagehide: flush };
+const windowListeners = [
+  ["submit", onSubmit],
+  ["pagehide", flush],
+];
 let watched;
 function watch() {
   watched = document;
   document.modelContext?.addEventListener("toolchange", onToolChange, true);
   document.modelContext?.addEventListener("toolactivated", onCallEvent, true);
   document.modelContext?.addEventListener("toolcancel", onCallEvent, true);
-  for (const [type, listener] of Object.entries(windowListeners)) addEventListener(type, listener, true);
+  for (const [type, listener] of windowListeners) addEventListener(type, listener, true);
+}
+
+function listen(type, listener) {
+  windowListeners.push([type, trusted(listener)]);
+  watch();
 }
 
 // Both worlds share `performance`, and its listeners outlive document.open().
@@ -88,7 +96,7 @@ function tellProbe(...order) {
   return !performance.dispatchEvent(event);
 }
 
-const inspector = (globalThis.inspector = { watch, tellProbe });
+const inspector = (globalThis.inspector = { watch, listen, tellProbe });
 watch();
 report("hello", performance.now());
 tellProbe("hello");

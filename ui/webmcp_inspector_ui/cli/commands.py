@@ -13,6 +13,7 @@ from webmcp_inspector.errors import BrowserError, InspectorError
 from webmcp_inspector_ui.cli import terminal
 from webmcp_inspector_ui.cli.common import BrowserFlags, run_async, with_browser_flags
 from webmcp_inspector_ui.cli.inspecting import call_tool, list_tools
+from webmcp_inspector_ui.error_log import log_error, log_path
 
 PROGRAM = "webmcp-inspector"
 
@@ -75,3 +76,7 @@ def run(arguments: list[str]) -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+    except Exception as error:
+        log_error(error)
+        terminal.note(f"The inspector met a fault of its own: {error!r}. The details are in {log_path()}.")
+        sys.exit(3)

@@ -57,7 +57,9 @@ def call_tool(
     target: Target,
     tool: Annotated[str, typer.Argument(help="The tool's name.", show_default=False)],
     input: Annotated[str, typer.Option(metavar="JSON|@FILE", help="A JSON object; @- reads standard input.")] = "{}",
-    frame: Annotated[str | None, typer.Option(metavar="URL_PART", help="Which frame, if several have the tool.")] = None,
+    frame: Annotated[
+        str | None, typer.Option(metavar="URL_PART", help="Which frame, if several have the tool.")
+    ] = None,
     cancel_after: Annotated[float | None, typer.Option(metavar="MS", min=0, help="Cancel after this long.")] = None,
     timeout: Annotated[float, typer.Option(metavar="S", min=0.001, help="For the tool to appear, and to answer.")] = 30,
     as_json: AsJson = False,

@@ -1,0 +1,137 @@
+"""Which parts of an input are secrets: password fields, and parameters plainly named as such."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from webmcp_inspector.model.jsontext import Path
+from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.schema.fields import Field
+from webmcp_inspector.schema.values import UNSET
+
+MASK = "••••••"
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_ALWAYS = frozenset(
+    (
+        *("password", "passwd", "pwd", "passphrase", "passcode", "secret", "credential", "credentials"),
+        *("apikey", "accesstoken", "authorization", "jwt", "otp", "cvv", "cvc", "cardnumber", "bearer"),
+    )
+)
+# Words that may follow without changing what the value is, as in password_confirmation.
+_TRAILING = frozenset(("confirm", "confirmation", "again", "repeat", "new", "old", "value", "hash", "code"))
+_PLAIN_TOKENS = frozenset(
+    (
+        *(
+            "page",
+            "next",
+            "prev",
+            "previous",
+            "pagination",
+            "continuation",
+            "cursor",
+            "sync",
+            "max",
+            "min",
+            "per",
+        ),
+        *(
+            "design",
+            "color",
+            "colour",
+            "from",
+            "to",
+            "start",
+            "end",
+            "stop",
+            "input",
+            "output",
+            "cancellation",
+        ),
+    )
+)
+_SECRET_KEYS = frozenset(
+    (
+        "api",
+        "access",
+        "secret",
+        "private",
+        "auth",
+        "license",
+        "licence",
+        "signing",
+        "encryption",
+        "session",
+        "master",
+    )
+)
+
+
+@lru_cache(maxsize=4096)
+def is_secret_name(name: str) -> bool:
+    words = [word.lower() for word in _WORD.findall(name[:200])]
+    while len(words) > 1 and words[-1] in _TRAILING:
+        words.pop()
+    before, last = ["", "", *words][-2:]
+    if words[:1] in (["is"], ["has"], ["show"], ["use"]):
+        return False
+    return (
+        last in _ALWAYS
+        or (last == "token" and before not in _PLAIN_TOKENS)
+        or (last == "key" and before in _SECRET_KEYS)
+        or (last in ("number", "no", "num") and before in ("card", "cc"))
+        or (before, last) == ("credit", "card")
+    )
+
+
+def is_secret(path: Path, field: Field | None, password_fields: tuple[str, ...]) -> bool:
+    name = path[-1] if path else None
+    by_name = isinstance(name, str) and (is_secret_name(name) or (len(path) == 1 and name in password_fields))
+    return by_name or (field is not None and field.is_password)
+
+
+def secrets_in(value: Any, root: Field | None, password_fields: tuple[str, ...] = ()) -> dict[Path, Any]:
+    """The texts and numbers that are secret, by their place."""
+    found: dict[Path, Any] = {}
+    pending: list[tuple[Path, Any, list[Field], bool]] = [((), value, [root] if root else [], False)]
+    while pending:
+        path, part, fields, secret = pending.pop()
+        fields = _with_branches(fields)
+        secret = secret or is_secret(path, None, password_fields) or any(field.is_password for field in fields)
+        if isinstance(part, dict):
+            holders = [field.members(part).field for field in fields if field.kind == "object"]
+            pending += [((*path, k), v, [each.member(k) for each in holders], secret) for k, v in part.items()]
+        elif isinstance(part, list):
+            holders = [field for field in fields if field.kind == "array"]
+            pending += [((*path, i), v, [each.item(i) for each in holders], secret) for i, v in enumerate(part)]
+        elif secret and part not in (UNSET, None, "") and not isinstance(part, bool):
+            found[path] = part
+    return found
+
+
+def _with_branches(fields: list[Field]) -> list[Field]:
+    """A part is secret if it is so in any branch."""
+    found = [field.shape for field in fields[:50]]
+    for field in found:
+        found += [branch.shape for branch in field.branches[: max(0, 50 - len(found))]]
+    return found
+
+
+def secrets_of_call(value: Any, tool: Tool | None) -> dict[Path, Any]:
+    root = Field.root(tool.schema) if tool and tool.schema else None
+    return secrets_in(value, root, tool.password_fields if tool else ())
+
+
+def masked_input(value: Any, tool: Tool | None) -> Any:
+    return with_replaced(value, dict.fromkeys(secrets_of_call(value, tool), MASK))
+
+
+def with_replaced(value: Any, replacements: dict[Path, Any], path: Path = ()) -> Any:
+    """A copy with other values at these places."""
+    if not replacements:
+        return value
+    if isinstance(value, dict):
+        return {key: with_replaced(member, replacements, (*path, key)) for key, member in value.items()}
+    if isinstance(value, list):
+        return [with_replaced(item, replacements, (*path, index)) for index, item in enumerate(value)]
+    return replacements.get(path, value)

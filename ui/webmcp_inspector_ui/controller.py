@@ -1,0 +1,194 @@
+"""The window's hold on the workbench: starting it, reporting its errors, and pacing the panels' refreshes."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from webmcp_inspector.browser.cdp import TargetGone
+from webmcp_inspector.browser.chromium import Chromium
+from webmcp_inspector.browser.find import download_browser
+from webmcp_inspector.browser.options import BrowserOptions
+from webmcp_inspector.errors import InspectorError, PageUnreachable
+from webmcp_inspector.model import events as ev
+from webmcp_inspector.model.pages import Document
+from webmcp_inspector.settings import Settings, changing_settings, load_settings
+from webmcp_inspector.tasks import spawn
+from webmcp_inspector.workbench import Workbench
+
+# Panels refresh once events pause for a tick, and during a burst at this slower pace.
+_TICK_MS = 2
+_BURST_TICK_MS = 10
+_BURST_EVENTS = 40
+_BURST_REFRESH_MS = 120
+_MAX_RECENT = 20
+
+
+class Controller(QObject):
+    refreshed = Signal()
+    complained = Signal(str)
+
+    def __init__(self, options: BrowserOptions) -> None:
+        super().__init__()
+        self.bench = Workbench(options)
+        self.state = self.bench.state
+        self.settings = load_settings()[0]
+        self.starting = True
+        # Why there is no browser, or why the target could not be opened.
+        self.failure: InspectorError | None = None
+        self.download_percent: int | None = None
+        self.on_browser: list[Callable[[Chromium], None]] = []
+        self._target: str | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._events_at_tick = self._events_at_refresh = 0
+        self._waiting_since: float | None = None
+        self._tick = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._tick.timeout.connect(self._on_tick)
+        self.bench.log.subscribe(self._on_event)
+
+    @property
+    def top(self) -> Document | None:
+        """The current tab's own document."""
+        return self.state.documents.get(self.bench.tab or "")
+
+    # Refreshing
+
+    def _on_event(self, event: ev.Event) -> None:
+        if type(event) is ev.TabOpened and event.opener:
+            self.bench.tab = event.tab
+        if self._waiting_since is None:
+            self.plan_refresh()
+
+    def plan_refresh(self) -> None:
+        if self._waiting_since is None:
+            self._waiting_since = self.bench.log.now()
+            self._events_at_tick = len(self.bench.log.events)
+            self._tick.start(_TICK_MS)
+
+    def _on_tick(self) -> None:
+        count, now = len(self.bench.log.events), self.bench.log.now()
+        in_burst = count - self._events_at_refresh > _BURST_EVENTS
+        if in_burst and count > self._events_at_tick and now - (self._waiting_since or 0) < _BURST_REFRESH_MS:
+            self._events_at_tick = count
+            self._tick.start(_BURST_TICK_MS)
+            return
+        self._waiting_since, self._events_at_refresh = None, count
+        if (top := self.top) and not top.load_error and top.url.startswith(("http", "file")):
+            self._target = top.url
+        self.refreshed.emit()
+
+    # Acting
+
+    def attempt(self, work: Coroutine[Any, Any, Any]) -> None:
+        """Run in the background. An error that the person can act on is shown to them."""
+
+        async def guarded() -> None:
+            try:
+                await work
+            except TargetGone:
+                pass  # The panels already show why.
+            except InspectorError as error:
+                self.complained.emit(str(error))
+            finally:
+                self.plan_refresh()
+
+        self._tasks.add(task := spawn(guarded()))
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _: work.close())
+
+    def change_settings(self, change: Callable[[Settings], None], *, quietly: bool = False) -> None:
+        """With `quietly`, the person did not ask for the change, so it is not worth replacing an unreadable file."""
+        change(self.settings)
+        if quietly and load_settings()[1]:
+            return
+        try:
+            with changing_settings() as stored:
+                change(stored)
+        except OSError as error:
+            self.complained.emit(f"The settings could not be saved: {error.strerror}.")
+
+    async def start(self, target: str | None) -> None:
+        self._target, self.starting, self.failure = target, True, None
+        self.plan_refresh()
+        try:
+            await self.bench.start(self._prepare)
+            await self._open(target)
+        except InspectorError as error:
+            self.failure = error
+        finally:
+            self.starting = False
+
+    def _prepare(self, browser: Chromium) -> None:
+        for prepare in self.on_browser:
+            prepare(browser)
+
+    def restart(self, **changes: Any) -> None:
+        """Start a browser afresh on the same page. The timeline and drafts stay."""
+        if not self.starting:
+            self.starting = True
+            self.bench.options = replace(self.bench.options, **changes)
+            self.attempt(self.start(self._target))
+
+    def download(self) -> None:
+        def progress(percent: int) -> None:
+            self.download_percent = percent
+            self.plan_refresh()
+
+        async def work() -> None:
+            progress(0)
+            try:
+                await download_browser(progress)
+            finally:
+                self.download_percent = None
+            self.restart()
+
+        self.attempt(work())
+
+    def open(self, target: str | None) -> None:
+        if self.bench.running:
+            self.attempt(self._open(target))
+        elif not self.starting:
+            self.attempt(self.start(target))
+
+    async def _open(self, target: str | None) -> None:
+        self.failure = None
+        try:
+            await self.bench.open(target, timeout=None)
+        except PageUnreachable:
+            # A failed load leaves a document that says so, and the page panel shows that.
+            if not await self.bench.until(lambda: self.top and self.top.load_error, 1):
+                raise
+        else:
+            if target:
+                self.change_settings(lambda settings: _remember(settings, target), quietly=True)
+
+    def reload(self) -> None:
+        if self.bench.running and self.top:
+            self.attempt(self.bench.reload())
+        else:
+            self.open(self._target)
+
+    def go_by(self, step: int) -> None:
+        self.attempt(self.bench.go_by(step))
+
+    def show_tab(self, tab: str) -> None:
+        self.bench.tab = tab
+        self.plan_refresh()
+
+    async def close(self) -> None:
+        self.bench.log.unsubscribe(self._on_event)
+        self._waiting_since = 0
+        self._tick.stop()
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.bench.close()
+
+
+def _remember(settings: Settings, address: str) -> None:
+    # A query or a user name can hold a secret.
+    address = address.partition("?")[0].partition("#")[0]
+    if "@" not in address:
+        settings.recent_addresses = list(dict.fromkeys([address, *settings.recent_addresses]))[:_MAX_RECENT]

@@ -1,0 +1,1 @@
+"""The selected tool: its form, JSON, schema and source."""

@@ -1,0 +1,52 @@
+"""The same draft as the form, as JSON text."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from webmcp_inspector.schema.secrets import MASK
+from webmcp_inspector_ui.forms.editor import Form
+from webmcp_inspector_ui.forms.masking import masked_json, restore_secrets
+from webmcp_inspector_ui.forms.view import issue_line
+from webmcp_inspector_ui.widgets.basics import Label, column
+from webmcp_inspector_ui.widgets.code import Code
+
+_MAX_ISSUES = 4
+
+
+class JsonView(QWidget):
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._form: Form | None = None
+        self._shown: str | None = None
+        self.editor = Code("Input as JSON", editable=True)
+        self.message = Label(tone="bad", size=12)
+        self.setLayout(column(self.editor, column(self.message, margins=(12, 4, 12, 6))))
+        self.editor.textChanged.connect(self._typed)
+
+    def show_form(self, form: Form) -> None:
+        """The text is left as it was typed for as long as it means the same value."""
+        if (text := _text_of(form)) != self._shown or form is not self._form:
+            self._shown = text
+            self.editor.put(text)
+        self._form = form
+        form.issues = form.draft.issues()
+        issues = [form.issues[()]] if () in form.draft.unparsed else list(form.issues.values())
+        self.message.put_or_hide("\n".join(map(issue_line, issues[:_MAX_ISSUES])))
+
+    def _typed(self) -> None:
+        if form := self._form:
+            text = self.editor.exact_text()
+            before = form.draft.last_good_payload() if MASK[:3] in text else None
+            form.draft.set_json((), text)
+            restore_secrets(form, before)
+            form.as_json.clear()
+            self._shown = _text_of(form)
+            self.show_form(form)
+            self.edited.emit()
+
+
+def _text_of(form: Form) -> str:
+    unparsed = form.draft.unparsed.get(())
+    return unparsed[0] if unparsed else masked_json(form, (), indent=2)

@@ -1,0 +1,93 @@
+"""Where a tool was registered, with the source around it."""
+
+from PySide6.QtGui import QColor, QTextCursor, QTextFormat
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
+
+from webmcp_inspector.errors import InspectorError
+from webmcp_inspector.model import wording
+from webmcp_inspector.model.events import Location
+from webmcp_inspector.model.pages import Tool
+from webmcp_inspector_ui import theme
+from webmcp_inspector_ui.controller import Controller
+from webmcp_inspector_ui.forms.choices import Dropdown
+from webmcp_inspector_ui.widgets.basics import Label, button, column, one_line, printable
+from webmcp_inspector_ui.widgets.code import Code
+
+_LINES_BEFORE, _LINES_AFTER = 8, 30
+_COLUMNS = 300
+
+
+def excerpt(source: str, at: Location) -> tuple[str, int]:
+    """Numbered lines around the place, and which of them it is in. A minified line is cut around its column."""
+    first = max(1, at.line - _LINES_BEFORE)
+    lines = source.split("\n", at.line + _LINES_AFTER)[first - 1 : at.line + _LINES_AFTER]
+    shown = []
+    for number, line in enumerate(lines, first):
+        start = max(0, at.column - 40) if number == at.line and len(line) > _COLUMNS else 0
+        shown.append(f"{number:>4}  {'…' * bool(start)}{printable(line[start:].rstrip(), _COLUMNS)}")
+    return "\n".join(shown), at.line - first
+
+
+class SourceView(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._tool: Tool | None = None
+        self.facts = Label(tone="muted", size=12)
+        self.frames = Dropdown()
+        self.frames.setAccessibleName("Call stack of the registration")
+        self.highlight = button("Highlight in the page", self._highlight)
+        self.code = Code("Source")
+        self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.setLayout(
+            column(column(self.facts, self.frames, self.highlight, margins=(12, 10, 12, 0), spacing=6), self.code)
+        )
+        self.frames.activated.connect(self._load)
+
+    def show_tool(self, tool: Tool) -> None:
+        facts = [f"In {tool.document.url}"]
+        if tool.exposed_to:
+            facts.append(f"Exposed to {', '.join(tool.exposed_to)}")
+        if tool.kind == "polyfill":
+            facts.append(wording.POLYFILL_NOTE)
+        elif not tool.stack:
+            facts.append(
+                "Declared by a <form>." if tool.kind == "form" else "Reload the page to see where it is registered."
+            )
+        self.facts.put("\n".join(facts))
+        if tool is self._tool:
+            return
+        self._tool = tool
+        self.highlight.setVisible(tool.kind == "form")
+        self.frames.setVisible(bool(tool.stack))
+        self.code.put("")
+        if tool.stack:
+            labels = [one_line(f"{str(at).rpartition('/')[2]}  {at.function}", 100) for at in tool.stack]
+            self.frames.show_choices(labels[0], labels[1:], None)
+            self._load(next((i for i, at in enumerate(tool.stack) if "node_modules" not in at.url), 0))
+
+    def _load(self, index: int) -> None:
+        if tool := self._tool:
+            self.frames.setCurrentIndex(index)
+            self._controller.attempt(self._fetch(tool, tool.stack[index]))
+
+    async def _fetch(self, tool: Tool, at: Location) -> None:
+        try:
+            text, line = excerpt(await self._controller.bench.browser.source_of(tool.document.frame, at.url), at)
+        except InspectorError:
+            text, line = f"The browser holds no source for\n{at}", None
+        if tool is self._tool:
+            self.code.put(text, "")
+            self.code.setExtraSelections([] if line is None else [self._mark(line)])
+
+    def _mark(self, line: int) -> QTextEdit.ExtraSelection:
+        mark = QTextEdit.ExtraSelection()
+        mark.cursor = QTextCursor(self.code.document().findBlockByNumber(line))
+        mark.format.setBackground(QColor(theme.tokens().warn_soft))
+        mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
+        return mark
+
+    def _highlight(self) -> None:
+        if tool := self._tool:
+            self._controller.show_tab(tool.document.tab.id)
+            self._controller.attempt(self._controller.bench.highlight(tool))

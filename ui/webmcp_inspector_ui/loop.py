@@ -1,0 +1,47 @@
+"""asyncio on Qt's event loop."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable
+from contextvars import Context
+from typing import Any
+
+import qasync
+from PySide6.QtWidgets import QApplication
+
+# Then Qt gets its turn to paint and take input.
+_SLICE_S = 0.006
+
+
+class Loop(qasync.QEventLoop):  # type: ignore[misc]
+    """qasync starts a Qt timer for every callback, which is most of the cost of a burst of browser events.
+
+    This runs ready callbacks from a queue, a time slice at once. It keeps them in asyncio's own `_ready`,
+    where Playwright looks to know that one message has been dealt with before it reads the next.
+    """
+
+    _ready: deque[asyncio.Handle]
+
+    def __init__(self, app: QApplication) -> None:
+        self._drain_planned = False
+        super().__init__(app)
+
+    def call_soon(self, callback: Callable[..., Any], *args: Any, context: Context | None = None) -> asyncio.Handle:
+        handle = asyncio.Handle(callback, args, self, context)
+        self._ready.append(handle)
+        if not self._drain_planned:
+            self._drain_planned = True
+            self.call_later(0, self._drain)
+        return handle
+
+    def _drain(self) -> None:
+        ready, deadline = self._ready, time.perf_counter() + _SLICE_S
+        try:
+            while ready and time.perf_counter() < deadline:
+                if not (handle := ready.popleft()).cancelled():
+                    handle._run()
+        finally:
+            self._drain_planned = bool(ready)
+            if ready:
+                self.call_later(0, self._drain)

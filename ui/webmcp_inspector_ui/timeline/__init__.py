@@ -1,0 +1,1 @@
+"""The timeline and the details of its selected row."""

@@ -1,0 +1,148 @@
+"""How a row of the timeline looks. Every meaning has a shape or a word as well as a colour."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen
+
+from webmcp_inspector.model import wording
+from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model.entries import Entry, Notice, ToolChanges
+from webmcp_inspector_ui import theme
+from webmcp_inspector_ui.timeline.axis import Axis, Span
+from webmcp_inspector_ui.widgets.basics import one_line
+from webmcp_inspector_ui.widgets.rows import draw_pill, draw_text, pill_width
+
+_LOOKS: dict[str | None, tuple[theme.Tone, str]] = {
+    "completed": ("good", "✓ "),
+    "returned_error": ("bad", "! "),
+    "failed": ("bad", "! "),
+    "cancelled": ("warn", "✕ "),
+    "timed_out": ("warn", "✕ "),
+    "interrupted": ("neutral", "– "),
+    None: ("info", ""),
+}
+
+
+class Columns(NamedTuple):
+    time: int
+    what: int
+    outcome: int
+    took: int
+    chart: int
+    end: int
+
+    @classmethod
+    def across(cls, width: int) -> "Columns":
+        outcome = 68 + min(max(width // 5, 130), 260)
+        return cls(12, 68, outcome, outcome + 180, outcome + 252, max(width - 14, outcome + 300))
+
+
+def tone_of(call: Call) -> theme.Tone:
+    return _LOOKS[call.outcome][0]
+
+
+def title_of(entry: Entry) -> str:
+    return (
+        entry.name if isinstance(entry, Call) else entry.text if isinstance(entry, Notice) else wording.summary(entry)
+    )
+
+
+def span_of(entry: Entry, now: float) -> Span:
+    if isinstance(entry, ToolChanges):
+        return entry.at, entry.last_at
+    if not isinstance(entry, Call):
+        return entry.at, entry.at
+    if entry.ended_at is None or entry.verdict == "still_running":
+        return entry.at, now
+    return entry.at, max(entry.at, entry.ended_at, entry.settled.at if entry.settled else 0, entry.activated_at or 0)
+
+
+def _pill_text(call: Call) -> str:
+    return _LOOKS[call.outcome][1] + wording.status(call)
+
+
+def link_of(call: Call, row: QRect, columns: Columns) -> tuple[str, QRect] | None:
+    """The row's Cancel or Stop script link."""
+    if not call.is_open or (call.cancel_request and not call.stalled):
+        return None
+    left = columns.outcome + pill_width(_pill_text(call)) + 6
+    return "Stop script" if call.stalled else "Cancel", QRect(left, row.top(), columns.took - left, row.height())
+
+
+def paint_entry(painter: QPainter, row: QRect, entry: Entry, columns: Columns, axis: Axis, now: float) -> None:
+    t, plain = theme.tokens(), theme.font(12)
+
+    def cell(left: int, right: int) -> QRect:
+        return QRect(left, row.top(), right - left - 6, row.height())
+
+    painter.fillRect(row.left(), row.bottom(), row.width(), 1, QColor(t.line))
+    draw_text(painter, cell(columns.time, columns.what + 4), f"{entry.at / 1000:.2f}", plain, t.muted)
+    if isinstance(entry, Call):
+        name = cell(columns.what, columns.outcome)
+        name.setLeft(draw_text(painter, name, one_line(entry.name), theme.font(12, mono=True), t.text) + 6)
+        if entry.sent is None and name.width() > 40:
+            draw_text(painter, name, "by page", theme.font(11), t.muted)
+        draw_pill(painter, columns.outcome, row.center().y(), _pill_text(entry), tone_of(entry))
+        if link := link_of(entry, row, columns):
+            draw_text(painter, link[1], link[0], theme.font(12, bold=True), t.accent)
+        took = now - entry.at if entry.duration is None else entry.duration
+        draw_text(painter, cell(columns.took, columns.chart), wording.duration(took), plain, t.text)
+    else:
+        colour = t.bad if isinstance(entry, Notice) and entry.kind == "fault" else t.muted
+        draw_text(painter, cell(columns.what, columns.chart - 6), one_line(title_of(entry)), plain, colour)
+    painter.save()
+    painter.setClipRect(QRect(columns.chart - 8, row.top(), row.right() - columns.chart + 8, row.height()))
+    _paint_chart(painter, row, entry, axis, now)
+    painter.restore()
+
+
+def _paint_chart(painter: QPainter, row: QRect, entry: Entry, axis: Axis, now: float) -> None:
+    t, y = theme.tokens(), row.center().y() + 0.5
+    painter.setPen(QPen(QColor(t.border), 1, Qt.PenStyle.DotLine))
+    for stretch in axis.stretches[1:]:
+        painter.drawLine(QPointF(stretch.left - 9, row.top()), QPointF(stretch.left - 9, row.bottom()))
+    painter.setPen(Qt.PenStyle.NoPen)
+    left, right = (axis.x(time) for time in span_of(entry, now))
+    if isinstance(entry, Call):
+        _paint_call(painter, y, entry, axis, right)
+    elif isinstance(entry, ToolChanges):
+        painter.setBrush(t.ink("change"))
+        painter.drawRoundedRect(QRectF(left - 4, y - 4, right - left + 8, 8), 4, 4)
+    else:
+        painter.fillRect(QRectF(left - 1.5, y - 7, 3, 14), QColor(t.bad if entry.kind == "fault" else t.muted))
+
+
+def _paint_call(painter: QPainter, y: float, call: Call, axis: Axis, last: float) -> None:
+    ink = theme.tokens().ink(tone_of(call))
+    start = axis.x(call.at)
+    end = max(last if call.ended_at is None else axis.x(call.ended_at), start + 3)
+    if call.verdict in ("ran_on", "still_running"):
+        painter.setBrush(QBrush(ink, Qt.BrushStyle.BDiagPattern))
+        painter.drawRect(QRectF(end, y - 4, last - end, 8))
+    solid = QColor(ink)
+    solid.setAlpha(170)
+    painter.setBrush(solid)
+    painter.drawRoundedRect(QRectF(start, y - 4, end - start, 8), 3, 3)
+    # Time spent waiting for a person is hollow.
+    painter.setBrush(QColor(theme.tokens().surface))
+    for since, until in call.waits_for_person():
+        left, right = axis.x(since) + 1, (end if until is None else axis.x(until)) - 1
+        painter.drawRoundedRect(QRectF(left, y - 2.5, max(0.0, right - left), 5), 2, 2)
+    if call.activated_at is not None:
+        draw_activated(painter, axis.x(call.activated_at), y)
+    if call.cancel_fired_at is not None:
+        draw_cancel(painter, axis.x(call.cancel_fired_at), y)
+
+
+def draw_activated(painter: QPainter, x: float, y: float) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(theme.tokens().text))
+    painter.drawPolygon([QPointF(x - 5.5, y), QPointF(x, y - 5.5), QPointF(x + 5.5, y), QPointF(x, y + 5.5)])
+
+
+def draw_cancel(painter: QPainter, x: float, y: float) -> None:
+    for colour, width in ((theme.tokens().surface, 4.0), (theme.tokens().bad, 2.0)):
+        painter.setPen(QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap))
+        painter.drawLine(QPointF(x - 4, y - 4), QPointF(x + 4, y + 4))
+        painter.drawLine(QPointF(x - 4, y + 4), QPointF(x + 4, y - 4))

@@ -1,0 +1,146 @@
+"""The timeline's rows and its ruler."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPoint, QPointF, QRect, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from webmcp_inspector.model import wording
+from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model.entries import Entry
+from webmcp_inspector_ui import theme
+from webmcp_inspector_ui.timeline.axis import Axis, Span
+from webmcp_inspector_ui.timeline.painting import Columns, link_of, paint_entry, span_of, title_of
+from webmcp_inspector_ui.widgets.rows import RowList, draw_text
+
+ROW_HEIGHT = 26
+_ZOOM_STEP = 1.4
+
+
+class TimelineView(RowList[Entry]):
+    # Cancel, or Stop script.
+    link_clicked = Signal(object)
+    axis_changed = Signal()
+
+    def __init__(self, now: Callable[[], float]) -> None:
+        super().__init__("Timeline", ROW_HEIGHT)
+        self._now = now
+        self._painted_at = 0.0
+        self.columns = Columns.across(800)
+        self.axis = Axis([], 0, 100)
+        # The span of time that the person zoomed or panned to; None fits the rows in view.
+        self.window_of_time: Span | None = None
+        self.setMouseTracking(True)
+        self.verticalScrollBar().valueChanged.connect(lambda _: self.viewport().update())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if event.rect() == self.viewport().rect():
+            self._painted_at, self.columns = self._now(), Columns.across(self.viewport().width())
+            spans = (
+                [self.window_of_time]
+                if self.window_of_time
+                else [span_of(e, self._painted_at) for e in self.visible_rows()]
+            )
+            before, self.axis = self.axis, Axis(spans, self.columns.chart, self.columns.end)
+            if self.axis.stretches != before.stretches:
+                self.axis_changed.emit()
+        super().paintEvent(event)
+
+    def paint_row(self, painter: QPainter, area: QRect, item: Entry) -> None:
+        paint_entry(painter, area, item, self.columns, self.axis, self._painted_at)
+
+    def spoken(self, item: Entry) -> str:
+        return f"{title_of(item)}: {wording.status(item)}" if isinstance(item, Call) else title_of(item)
+
+    def link_at(self, position: QPoint) -> Call | None:
+        index = self.indexAt(position)
+        entry = self.rows[index.row()] if index.isValid() else None
+        link = link_of(entry, self.visualRect(index), self.columns) if isinstance(entry, Call) else None
+        return entry if link and link[1].contains(position) and isinstance(entry, Call) else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        call = self.link_at(event.position().toPoint()) if event.button() == Qt.MouseButton.LeftButton else None
+        super().mousePressEvent(event)
+        if call:
+            self.link_clicked.emit(call)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        on_link = self.link_at(event.position().toPoint())
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if on_link else Qt.CursorShape.ArrowCursor)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = event.key()
+        if key == Qt.Key.Key_Delete and isinstance(self.selected, Call) and self.selected.is_open:
+            self.link_clicked.emit(self.selected)
+        elif key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal, Qt.Key.Key_Minus):
+            self.zoom(-1 if key == Qt.Key.Key_Minus else 1)
+        elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self.pan(60 if key == Qt.Key.Key_Left else -60)
+        elif key == Qt.Key.Key_0:
+            self.show_time(None)
+        else:
+            super().keyPressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        turn = event.angleDelta()
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.zoom(turn.y() / 120, self.axis.time(max(event.position().x(), self.columns.chart)))
+        elif abs(turn.x()) > 2 * abs(turn.y()) or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.pan((turn.x() or turn.y()) / 2)
+        else:
+            super().wheelEvent(event)
+
+    def show_time(self, span: Span | None) -> None:
+        self.window_of_time = span
+        self.viewport().update()
+
+    def zoom(self, steps: float, around: float | None = None) -> None:
+        start, end = self.window_of_time or self.axis.span()
+        if around is None:
+            around = self.selected.at if self.selected and start <= self.selected.at <= end else (start + end) / 2
+        factor = min(max(_ZOOM_STEP**-steps, 10 / (end - start)), 1e9 / (end - start))
+        self.show_time((around - (around - start) * factor, around + (end - around) * factor))
+
+    def pan(self, pixels: float) -> None:
+        start, end = self.window_of_time or self.axis.span()
+        shift = pixels * (end - start) / (self.columns.end - self.columns.chart)
+        self.show_time((start - shift, end - shift))
+
+
+class Ruler(QWidget):
+    """The column names and the time axis. Dragging pans, the wheel zooms, and a double click fits."""
+
+    def __init__(self, view: TimelineView) -> None:
+        super().__init__()
+        self._view = view
+        self._grabbed: QPointF | None = None
+        self.setFixedHeight(24)
+        self.setToolTip("Drag to pan, scroll to zoom, double-click to fit. Dotted lines mark idle time left out.")
+        view.axis_changed.connect(self.update)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        t, columns = theme.tokens(), self._view.columns
+        names = zip(columns, ("Time", "What", "Outcome", "Took"), strict=False)
+        ticks = [(int(x), text) for x, text in self._view.axis.ticks()]
+        with QPainter(self) as painter:
+            for x, _ in ticks:
+                painter.fillRect(x, 15, 1, 9, QColor(t.border))
+            for x, text in (*names, *((x + 3, text) for x, text in ticks if x < self.width() - 44)):
+                draw_text(painter, QRect(x, 0, 70, 23), text, theme.font(11), t.muted)
+            painter.fillRect(0, 23, self.width(), 1, QColor(t.line))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._grabbed = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grabbed is not None:
+            self._view.pan(event.position().x() - self._grabbed.x())
+            self._grabbed = event.position()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._grabbed = None
+        self._view.show_time(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._view.zoom(event.angleDelta().y() / 120, self._view.axis.time(event.position().x()))

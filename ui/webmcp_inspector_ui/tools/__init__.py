@@ -1,0 +1,1 @@
+"""The list of tools, and why some are missing."""

@@ -1,0 +1,108 @@
+"""The Tools tab: a filter, the list, and what to do when it is empty."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
+
+from webmcp_inspector.model import wording
+from webmcp_inspector.model.pages import Document, Tool
+from webmcp_inspector.model.problems import Problem, problems
+from webmcp_inspector_ui.controller import Controller
+from webmcp_inspector_ui.tools.list import ToolList
+from webmcp_inspector_ui.widgets.basics import column
+from webmcp_inspector_ui.widgets.messages import Offer, Placeholder
+
+
+class ToolsPanel(QWidget):
+    # The person chose a tool, or the chosen one was registered anew.
+    selected = Signal(object)
+    problems_wanted = Signal()
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._shown: object = None
+        self.tool: Tool | None = None
+        self.count = 0
+        self.problems: list[Problem] = []
+        self.filter = QLineEdit(placeholderText="Filter tools (Ctrl+K)", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter tools")
+        self.list = ToolList(controller.bench.log.now)
+        self.placeholder = Placeholder()
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.placeholder)
+        self._pages.addWidget(self.list)
+        self.setLayout(column(column(self.filter, margins=(10, 8, 10, 2)), self._pages))
+        self.filter.textChanged.connect(self.refresh)
+        self.filter.returnPressed.connect(self._choose_first)
+        self.list.picked.connect(self.choose)
+
+    def choose(self, tool: Tool) -> None:
+        self.tool = tool
+        self.list.select(tool)
+        self.selected.emit(tool)
+
+    def _choose_first(self) -> None:
+        if tool := next((row for row in self.list.rows if isinstance(row, Tool)), None):
+            self.choose(tool)
+            self.list.setFocus()
+
+    def refresh(self) -> None:
+        controller, state = self._controller, self._controller.state
+        words = self.filter.text().lower().split()
+        shown = (state.surface_version, words, controller.starting, controller.failure)
+        if shown == self._shown:
+            return
+        self._shown = shown
+        documents = list(state.documents_in_order())
+        self.count = sum(len(document.tools) for document in documents)
+        self.problems = problems(state)
+        self._follow_selection(documents)
+        groups = [(document, _matching(document, words)) for document in documents]
+        self.list.show_groups([group for group in groups if group[1]], name_tabs=len(state.tabs) > 1)
+        self._pages.setCurrentWidget(self.list if self.list.rows else self.placeholder)
+        if not self.list.rows:
+            self.placeholder.say(*self._why_empty())
+
+    def _follow_selection(self, documents: list[Document]) -> None:
+        """After a re-registration or a reload, the selection moves to the same tool in the same place."""
+        if (old := self.tool) is None or old.removed_at is None:
+            return
+        same_frame = [d for d in documents if d.frame == old.document.frame]
+        same_place = [d for d in documents if d.place_key == old.document.place_key]
+        frame_lives = bool(same_frame)
+        heirs = (d.tools.get(old.slot) for d in (same_frame if frame_lives else same_place))
+        if heir := next((tool for tool in heirs if tool), None):
+            self.tool = self.list.selected = heir
+            self.selected.emit(heir)
+
+    def _why_empty(self) -> tuple[str, str, list[Offer]]:
+        controller, top = self._controller, self._controller.top
+        if self.count:
+            return (
+                "No tool matches",
+                f"The filter hides {wording.count(self.count, 'tool')}.",
+                [("Clear it", self.filter.clear)],
+            )
+        if controller.starting or (top and top.tab.loading):
+            return "Loading…", "Tools appear here as the page registers them.", []
+        if top is None or top.load_error or top.url == "about:blank":
+            return "No page", "Type an address above to see its tools.", []
+        if self.problems:
+            more = [(f"All {len(self.problems)} problems", self.problems_wanted.emit)] if len(self.problems) > 1 else []
+            return "Why are there no tools?", self.problems[0].message, more
+        advice = "Tools appear as soon as the page calls document.modelContext.registerTool or shows a <form toolname>."
+        if not top.probed:
+            advice += " The probe is not in this page, so rejected registrations and polyfills go unseen."
+        return "No tools yet", advice, []
+
+
+def _matching(document: Document, words: list[str]) -> list[Tool]:
+    tools = [document.tools[slot] for slot in sorted(document.tools)]
+    if not words:
+        return tools
+
+    def text_of(tool: Tool) -> str:
+        return " ".join((tool.name, tool.title, tool.description[:2000], *wording.badges(tool))).lower()
+
+    found = [tool for tool in tools if all(map(text_of(tool).__contains__, words))]
+    return sorted(found, key=lambda tool: words[0] not in tool.name.lower())

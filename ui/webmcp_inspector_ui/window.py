@@ -1,0 +1,133 @@
+"""The window: its panels, and what passes between them."""
+
+import asyncio
+
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QTabWidget, QWidget
+
+from webmcp_inspector.model import wording
+from webmcp_inspector_ui.controller import Controller
+from webmcp_inspector_ui.forms.panel import ToolPanel
+from webmcp_inspector_ui.timeline.details import DetailsPanel
+from webmcp_inspector_ui.timeline.panel import TimelinePanel
+from webmcp_inspector_ui.toolbar import Toolbar
+from webmcp_inspector_ui.tools.panel import ToolsPanel
+from webmcp_inspector_ui.tools.problems import ProblemsPanel
+from webmcp_inspector_ui.viewport.panel import PagePanel
+from webmcp_inspector_ui.widgets.basics import Label, column, framed, one_line
+from webmcp_inspector_ui.widgets.messages import Banner
+
+
+class Window(QMainWindow):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self.controller = controller
+        # Closing must not stop the loop, which still has a browser to close.
+        self.closed = asyncio.Event()
+        self.toolbar, self.complaint = Toolbar(controller), Banner()
+        self.tools, self.problems = ToolsPanel(controller), ProblemsPanel()
+        self.page, self.tool = PagePanel(controller), ToolPanel(controller)
+        self.timeline, self.details = TimelinePanel(controller), DetailsPanel(controller)
+        self.counts, self._hint = (
+            Label(tone="muted", size=12, wrap=False),
+            Label(tone="muted", size=12, wrap=False),
+        )
+        self._lay_out()
+        self.tools.selected.connect(self.tool.show_tool)
+        self.tools.problems_wanted.connect(lambda: self.sidebar.setCurrentWidget(self.problems))
+        self.tools.list.activated.connect(self.tool.focus_input)
+        self.tool.called.connect(self.timeline.reveal)
+        self.timeline.selected.connect(self.details.show_entry)
+        self.page.surface.focus_changed.connect(
+            lambda inside: self._hint.put("Keys go to the page. F6 leaves it." * inside)
+        )
+        controller.refreshed.connect(self.refresh)
+        controller.complained.connect(self.complain)
+        self.refresh()
+
+    def _lay_out(self) -> None:
+        self.sidebar = QTabWidget()
+        self.sidebar.addTab(self.tools, "Tools")
+        self.sidebar.addTab(self.problems, "Problems")
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        upper = _split(across, {self.sidebar: 0, self.page: 1}, [270, 770])
+        left = _split(down, {upper: 2, self.timeline: 1}, [530, 290])
+        right = _split(down, {self.tool: 2, self.details: 1}, [530, 290])
+        whole = _split(across, {left: 1, right: 0}, [1040, 400])
+        self._splitters = {"upper": upper, "left": left, "right": right, "whole": whole}
+        layout = column(self.toolbar, self.complaint, whole)
+        layout.setStretchFactor(whole, 1)
+        self.setCentralWidget(framed(layout))
+        self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().setContentsMargins(8, 0, 8, 0)
+        self.statusBar().addWidget(self.counts)
+        self.statusBar().addPermanentWidget(self._hint)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        saved = {name: QByteArray.fromBase64(text.encode()) for name, text in self.controller.settings.layout.items()}
+        self.restoreGeometry(saved.get("window", QByteArray()))
+        for name, splitter in self._splitters.items():
+            splitter.restoreState(saved.get(name, QByteArray()))
+
+    def refresh(self) -> None:
+        for panel in (self.toolbar, self.page, self.tools, self.tool, self.timeline, self.details):
+            panel.refresh()
+        state, top, problems = self.controller.state, self.controller.top, self.tools.problems
+        self.problems.show_problems(problems)
+        for index, text in enumerate((f"Tools {self.tools.count:,}", f"Problems {len(problems) or ''}".strip())):
+            if text != self.sidebar.tabText(index):
+                self.sidebar.setTabText(index, text)
+        counts = [wording.count(self.tools.count, "tool"), wording.count(len(state.calls), "call")]
+        counts += [f"{len(state.open_calls):,} running"] if state.open_calls else []
+        counts += [f"zoom {self.page.zoom:.0%}"] if self.page.zoom != 1 else []
+        counts += [f"profile “{name}”"] if (name := self.controller.bench.options.profile) else []
+        counts += [] if self.controller.bench.options.probe else ["probe off"]
+        self.counts.put(" · ".join(counts))
+        title = one_line(top.tab.title, 80).replace("[*]", "") if top else ""
+        self.setWindowTitle(f"{title} — WebMCP Inspector" if title else "WebMCP Inspector")
+
+    def complain(self, message: str) -> None:
+        self.complaint.say("bad", "", message, [("Dismiss", self.complaint.hide)])
+
+    def focus_filter(self) -> None:
+        self.sidebar.setCurrentWidget(self.tools)
+        self.tools.filter.setFocus()
+        self.tools.filter.selectAll()
+
+    def focus_next_panel(self) -> None:
+        stops = {
+            self.toolbar: self.toolbar.focus_address,
+            self.sidebar: self.focus_filter,
+            self.page: self.page.take_focus,
+            self.tool: self.tool.focus_input,
+            self.timeline: self.timeline.view.setFocus,
+        }
+        before = QApplication.focusWidget()
+        here = next((i for i, panel in enumerate(stops) if before and panel.isAncestorOf(before)), -1)
+        for take_focus in (list(stops.values()) * 2)[here + 1 :]:
+            take_focus()
+            if (now := QApplication.focusWidget()) is not before and now and now.isVisible():
+                return
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() in (QEvent.Type.WindowStateChange, QEvent.Type.PaletteChange):
+            self.controller.plan_refresh()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        states = {
+            "window": self.saveGeometry(),
+            **{name: each.saveState() for name, each in self._splitters.items()},
+        }
+        layout = {name: bytes(state.toBase64().data()).decode() for name, state in states.items()}
+        self.controller.change_settings(lambda settings: settings.layout.update(layout), quietly=True)
+        self.closed.set()
+
+
+def _split(direction: Qt.Orientation, stretches: dict[QWidget, int], sizes: list[int]) -> QSplitter:
+    splitter = QSplitter(direction, childrenCollapsible=False, handleWidth=1)
+    for index, (widget, stretch) in enumerate(stretches.items()):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(index, stretch)
+    splitter.setSizes(sizes)
+    return splitter
