@@ -1,12 +1,13 @@
 """One Qt application, one window and one Chromium serve the whole suite; each test gets a fresh tab and origin."""
 
-import asyncio
 import os
+import sys
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 import pytest
 from hypothesis import HealthCheck, settings
+from PySide6.QtCore import qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from tests.support.driver import Driver
@@ -22,14 +23,42 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+APPLICATION = QApplication([])
+HARMLESS_QT_WARNINGS = ("This plugin does not support", "XDG_RUNTIME_DIR")
+unexpected = []
+
+
 def pytest_asyncio_loop_factories():
-    return {"qt": lambda: Loop(QApplication.instance() or QApplication([]))}
+    return {"qt": _loop}
+
+
+def _loop():
+    loop = Loop(APPLICATION)
+    loop.set_exception_handler(lambda _, context: unexpected.append(context.get("exception") or context))
+    return loop
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _application(qapp, tmp_path_factory):
+def _application(tmp_path_factory):
+    def on_qt_message(kind, context, text):
+        if not any(words in text for words in HARMLESS_QT_WARNINGS):
+            unexpected.append(text)
+
     os.environ[HOME_VARIABLE] = str(tmp_path_factory.mktemp("home"))
-    prepare_application(qapp)
+    qInstallMessageHandler(on_qt_message)
+    sys.excepthook = lambda kind, error, trace: unexpected.append(error)
+    prepare_application(APPLICATION)
+    yield
+    qInstallMessageHandler(None)
+
+
+@pytest.fixture(autouse=True)
+def _nothing_unexpected():
+    """An exception in a slot or a task, or a warning from Qt, fails the test."""
+    yield
+    found, unexpected[:] = unexpected[:], []
+    if found:
+        raise found[0] if isinstance(found[0], BaseException) else AssertionError(found)
 
 
 @pytest.fixture
@@ -46,37 +75,22 @@ def site():
 
 
 @pytest.fixture(scope="session")
-async def loop_errors():
-    errors = []
-    asyncio.get_running_loop().set_exception_handler(lambda _, context: errors.append(context))
-    return errors
-
-
-def _raise_loop_errors(errors):
-    if errors:
-        first = errors[0]
-        errors.clear()
-        raise first.get("exception") or AssertionError(first)
-
-
-@pytest.fixture(scope="session")
-async def _shared_driver(_application, loop_errors):
+async def _shared_driver(_application):
     driver = await Driver.launch("about:blank", BrowserOptions())
     yield driver
     await driver.close()
 
 
 @pytest.fixture
-async def app(_shared_driver, site, loop_errors):
+async def app(_shared_driver, site):
     """The real window on a real Chromium. Afterwards the window must show what the engine knows."""
     await _shared_driver.begin_test(site)
     yield _shared_driver
     await _shared_driver.check_window_agrees()
-    _raise_loop_errors(loop_errors)
 
 
 @pytest.fixture
-async def launch(site, loop_errors, home):
+async def launch(site, home):
     """For tests that need a window and browser of their own."""
     drivers = []
 
@@ -88,4 +102,3 @@ async def launch(site, loop_errors, home):
     yield start
     for driver in drivers:
         await driver.close()
-    _raise_loop_errors(loop_errors)

@@ -64,7 +64,7 @@ async def test_a_call_to_a_removed_tool_can_still_be_cancelled(app):
 async def test_the_browser_refuses_a_tool_that_has_just_gone(app):
     await app.open("tool('t')")
     tool = await app.tool("t")
-    await app.js("drop('t')")
+    await app.js("drop('t'), new Promise(done => mc.ontoolchange = done)")
     call = await app.ended(app.bench.call(tool, {}))
     assert (call.outcome, call.error.message, types(app, call)) == ("failed", "Tool not found", ["invoked", "refused"])
 
@@ -104,7 +104,7 @@ async def test_events_that_the_page_forges_or_hides_change_nothing(app):
       tool('t', () => { mc.dispatchEvent(Object.assign(new Event('toolcancel'), {toolName: 't'})); return 1 })""")
     await app.js("document.open(), document.write('new'), document.close()")
     call = await app.run("t")
-    assert types(app, call) == ["invoked", "handler_started", "toolactivated", "handler_settled", "responded"]
+    assert types(app, call) == ["invoked", "handler_started", "handler_settled", "toolactivated", "responded"]
     assert not any("toolcancel" in getattr(entry, "text", "") for entry in app.state.timeline[app.first_row :])
 
 

@@ -23,7 +23,7 @@ async function main() {
     #calls = 0;
     get name() { return note("read name"), "counter"; }
     get description() { return note("read description", this.#calls), "d"; }
-    get execute() { return note("read execute"), function (...args) { "use strict"; note("this", this, args.length, Object.keys(args[1])); }; }
+    get execute() { return note("read execute"), function (...args) { note("this", this, args.length, Object.keys(args[1])); }; }
   }
   note(await outcome(mc.registerTool(Object.freeze(new Counter()), { get signal() { return note("read signal"); } })));
   note(await outcome(mc.executeTool(await find("counter"), {})));

@@ -28,7 +28,7 @@ class Scenario:
     def check(self, report):
         """`report` is what `call --json` prints."""
         flat = report | {"verdict": report["cancel"] and report["cancel"]["verdict"]}
-        assert {key: flat[key] for key in self.expected} == self.expected
+        assert {key: flat[key] for key in self.expected} == self.expected, report
         told = " ".join([*report["notes"], report["error"]["message"] if report["error"] else ""])
         assert self.says in told
         if self.events is not None:

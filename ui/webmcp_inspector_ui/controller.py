@@ -56,8 +56,10 @@ class Controller(QObject):
     # Refreshing
 
     def _on_event(self, event: ev.Event) -> None:
-        if type(event) is ev.TabOpened and event.opener:
-            self.bench.tab = event.tab
+        # A popup comes to the front with its first document.
+        if type(event) is ev.Navigated and event.arrival == "already there":
+            tab = self.state.tabs.get(event.frame)
+            self.bench.tab = tab.id if tab and tab.opener else self.bench.tab
         if self._waiting_since is None:
             self.plan_refresh()
 

@@ -3,12 +3,14 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextvars import Context
-from typing import Any
+from typing import Any, TypeVar
 
 import qasync
 from PySide6.QtWidgets import QApplication
+
+T = TypeVar("T")
 
 # Then Qt gets its turn to paint and take input.
 _SLICE_S = 0.006
@@ -34,6 +36,13 @@ class Loop(qasync.QEventLoop):  # type: ignore[misc]
             self._drain_planned = True
             self.call_later(0, self._drain)
         return handle
+
+    def run_until_complete(self, work: Awaitable[T]) -> T:
+        """qasync's own goes on to process events with no loop running, which breaks any task that they wake."""
+        future = asyncio.ensure_future(work, loop=self)
+        future.add_done_callback(lambda _: self.stop())
+        self.run_forever()
+        return future.result()
 
     def _drain(self) -> None:
         ready, deadline = self._ready, time.perf_counter() + _SLICE_S

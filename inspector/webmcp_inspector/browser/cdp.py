@@ -13,7 +13,6 @@ from collections.abc import Callable
 from typing import Any
 
 from playwright.async_api import CDPSession
-from playwright.async_api import Error as PlaywrightError
 
 from webmcp_inspector.errors import BrowserError
 from webmcp_inspector.tasks import spawn
@@ -105,8 +104,8 @@ class Connection:
     async def send(self, method: str, params: Params | None = None) -> Params:
         try:
             return await self._root.send(method, params)
-        except PlaywrightError as error:
-            raise CommandError(error.message) from None
+        except Exception as error:  # When its driver dies, Playwright raises a bare Exception.
+            raise CommandError(str(error)) from None
 
     async def try_send(self, method: str, params: Params | None = None) -> None:
         with contextlib.suppress(CommandError):

@@ -20,6 +20,8 @@ from webmcp_inspector.model.state import State
 from webmcp_inspector.tasks import spawn
 from webmcp_inspector_resources import page_script
 
+_HEARTBEAT_S = 2
+
 
 class Chromium:
     connection: Connection
@@ -62,6 +64,15 @@ class Chromium:
         self._log.append(ev.BrowserStarted(self._log.now(), f"Chromium {browser.version}", self.options.probe))
         await self.connection.send("Target.setDiscoverTargets", {"discover": True, "filter": [{"type": "page"}]})
         await asyncio.gather(*self._tabs.values())
+        self._exits.callback(spawn(self._watch_driver()).cancel)
+
+    async def _watch_driver(self) -> None:
+        """Playwright tells of a dead browser, but of its own dead driver only by failing a command."""
+        with suppress(CommandError):
+            while True:
+                await asyncio.sleep(_HEARTBEAT_S)
+                await self.connection.send("Browser.getVersion")
+        self._lost()
 
     async def close(self) -> None:
         was_gone, self._gone = self._gone, True

@@ -146,7 +146,7 @@ async def _has_webmcp(launched: Launched) -> bool:
 
 
 async def _close(context: BrowserContext) -> None:
-    with suppress(PlaywrightError):
+    with suppress(Exception):  # With a dead driver it is a bare one.
         await context.close()
 
 

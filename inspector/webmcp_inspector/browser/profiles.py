@@ -9,7 +9,6 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 from playwright.async_api import BrowserContext
-from playwright.async_api import Error as PlaywrightError
 
 from webmcp_inspector.errors import BadInput, BrowserError
 from webmcp_inspector.folders import data_folder, make_private
@@ -50,7 +49,7 @@ async def keeping_session_cookies(context: BrowserContext) -> AsyncIterator[None
     try:
         yield
     finally:
-        with suppress(PlaywrightError):
+        with suppress(Exception):  # With a dead driver it is a bare one.
             expires = time.time() + _SESSION_COOKIE_SECONDS
             lasting: list[Any] = [{**c, "expires": expires} for c in await context.cookies() if c["expires"] < 0]
             await context.add_cookies(lasting)

@@ -77,6 +77,7 @@ class ReportReader:
         self._on_toolchange = on_toolchange
         # Log time minus page time. The quickest delivery so far is the best estimate, on any pair of clocks.
         self._offset = float("inf")
+        self._latest = 0.0
         self._polyfill_tools: dict[str, _PolyfillTool] = {}
 
     def read(self, payload: str, now: float) -> None:
@@ -84,7 +85,8 @@ class ReportReader:
         self._offset = offset = min(self._offset, now - sent_at)
         frame, emit = self.frame, self._emit
         for kind, page_time, *details in reports:
-            at = page_time + offset
+            # The page's clock is coarse, and the order of its reports must survive a sort by time.
+            self._latest = at = max(self._latest + 1e-4, page_time + offset)
             if kind == "probe":
                 self._read_probe(at, details[0])
             elif kind == "toolactivated":

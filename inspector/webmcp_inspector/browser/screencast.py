@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from webmcp_inspector.browser.cdp import Params, Session
+from webmcp_inspector.browser.cdp import CommandError, Params, Session
 
 _QUALITY = 85
 
@@ -32,6 +32,7 @@ class Screencast:
 
     def __init__(self, on_frame: Callable[[str], None]) -> None:
         self._on_frame = on_frame
+        self._refused = False
         self.session: Session | None = None
 
     def listen_to(self, session: Session) -> None:
@@ -40,12 +41,26 @@ class Screencast:
             if session is self.session:
                 self._on_frame(params["data"])
 
-        session.on({"Page.screencastFrame": arrived})
+        def settled(_: Params) -> None:
+            if session is self.session and self._refused:
+                self._start(session)
+
+        session.on(
+            {"Page.screencastFrame": arrived, "Page.frameNavigated": settled, "Page.frameStoppedLoading": settled}
+        )
 
     def follow(self, session: Session | None) -> None:
         if self.session:
             self.session.post("Page.stopScreencast")
         self.session = session
         if session:
-            session.post("Page.bringToFront")
-            session.post("Page.startScreencast", {"format": "jpeg", "quality": _QUALITY})
+            self._start(session)
+
+    def _start(self, session: Session) -> None:
+        def replied(reply: Params | CommandError) -> None:
+            # Chromium refuses while a navigation is changing the tab's process.
+            self._refused = isinstance(reply, CommandError)
+
+        self._refused = False
+        session.post("Page.bringToFront")
+        session.post("Page.startScreencast", {"format": "jpeg", "quality": _QUALITY}, replied)

@@ -12,6 +12,8 @@ from webmcp_inspector.model.pages import Document, Tab, slot_of
 FORM_INVOKED_AGAIN = "form invoked again"
 # Chromium's wording for the one early failure that comes after the form has changed hands.
 _VALIDATION_FAILED = "Form validation failed"
+# And for a form call that its caller cancelled, which fires toolcancel as a script call's cancel does.
+_CANCELLED_BY_CALLER = "abort signal"
 
 Queues = defaultdict[str, deque[Call]]
 
@@ -21,7 +23,7 @@ class _Expected:
     """Calls of one document whose page events are still to come, by tool name.
 
     Page events carry no call id. But Chromium runs a handler and fires `toolactivated` once for every
-    invocation, and `toolcancel` once for every cancel without a reason, in the order in which it reports
+    invocation, and `toolcancel` once for every cancel by a caller, in the order in which it reports
     those. So the oldest call in line is the right one.
     """
 
@@ -112,7 +114,7 @@ class CallTracker:
             call.error = ev.Thrown(message)
             return "returned_error"
         if event.status == "Canceled":
-            if event.error_text:
+            if event.error_text and _CANCELLED_BY_CALLER not in event.error_text:
                 call.reason = event.error_text
             elif call.input_text is not None:  # A polyfill's call has none, and no toolcancel.
                 self._expected[call.document.frame].cancel[call.name].append(call)

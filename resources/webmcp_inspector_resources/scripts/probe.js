@@ -97,6 +97,7 @@ function watchedHandler(execute, registration) {
 
 function registerTool(original, self, args) {
   const registration = { name: "", signal: undefined, exposedTo: undefined };
+  const [definition] = args;
   if (args.length > 0) {
     args[0] = overheard(args[0], (key, value) => {
       if (key === "name" && Object(value) !== value && typeof value !== "symbol") registration.name = `${value}`;
@@ -108,7 +109,9 @@ function registerTool(original, self, args) {
     // Aborting a registration at once, as React's StrictMode does, is no fault.
     if (!registration.signal?.aborted || error !== registration.signal.reason) {
       const message = `${error?.message ?? error}`.replace(/^Failed to execute '\w+' on '\w+': /, "");
-      report("rejected", registration.name.slice(0, 200), `${error?.name}`, message.slice(0, 500), stackText(site));
+      // The browser may have given up before it came to the name.
+      const name = registration.name || getOwnPropertyDescriptor(Object(definition), "name")?.value;
+      report("rejected", typeof name === "string" ? name.slice(0, 200) : "", `${error?.name}`, message.slice(0, 500), stackText(site));
     }
   };
   const site = new Native.Error();

@@ -103,6 +103,9 @@ class Code(TextArea):
         self.setPlainText(text)
         self.blockSignals(was_blocked)
 
+    def text(self) -> str:
+        return self.exact_text()
+
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and self.isVisible():

@@ -1,0 +1,71 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.command import inspector, inspector_json
+from tests.support.scenarios import SCENARIOS, form
+from tests.support.site import Site
+
+
+def run_scenario(scenario):
+    flags = [f"--{'cancel-after' if 'cancel' in key else key}={value}" for key, value in scenario.limits.items()]
+    fine = scenario.expected["outcome"] == "completed" or "cancel_after_ms" in scenario.limits
+    with Site() as site:
+        url = scenario.serve(site)
+        return inspector_json("call", url, "t", "--input", json.dumps(scenario.input), *flags, status=0 if fine else 1)
+
+
+@pytest.fixture(scope="module")
+def reports(request):
+    """Most of a command's time is waiting, so two run at once."""
+    chosen = [item.callspec.params["name"] for item in request.session.items if "reports" in item.fixturenames]
+    with ThreadPoolExecutor(2) as pool:
+        yield {name: pool.submit(run_scenario, SCENARIOS[name]) for name in chosen}
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_scenario(reports, name):
+    SCENARIOS[name].check(reports[name].result())
+
+
+def test_it_waits_for_a_late_tool_and_prints_only_data_on_standard_output(site, tmp_path):
+    (tmp_path / "in.json").write_text('{"word": "é"}\r\n', encoding="utf-8-sig")
+    done = inspector("call", site.page("sleep(1000).then(() => tool('t'))"), "t", "--input", f"@{tmp_path / 'in.json'}")
+    assert json.loads(done.stdout) == {"word": "é"}
+    assert "Completed" in done.stderr
+
+
+def test_an_unknown_tool_gets_a_suggestion(site):
+    done = inspector("call", site.page("tool('add_to_cart')"), "add_to_kart", "--timeout", 0.1, status=1)
+    assert "Did you mean add_to_cart?" in done.stderr
+
+
+def test_a_name_that_two_frames_share_needs_a_frame(site):
+    child = site.page("tool('t', () => 'child')", path="/child", host="localhost")
+    url = site.page(f"tool('t', () => 'top'); iframe('{child}')")
+    assert child in inspector("call", url, "t", status=2).stderr
+    assert inspector_json("call", url, "t", "--frame", "/child")["output"] == "child"
+
+
+@pytest.mark.parametrize(("answer", "output"), [("accept", True), ("dismiss", False)])
+def test_a_dialog_is_answered_as_asked_and_reported(site, answer, output):
+    done = inspector("call", site.page("tool('t', () => confirm('Sure?'))"), "t", "--dialog", answer, "--json")
+    report = json.loads(done.stdout)
+    assert report["output"] is output
+    assert f"dialog_{answer}ed" in [event["type"] for event in report["events"]]
+    assert "confirm dialog" in done.stderr
+
+
+def test_a_review_form_times_out_with_a_hint(site):
+    done = inspector("call", site.page(html=form()), "t", "--timeout", 0.5, status=1)
+    assert "waits for a person" in done.stderr
+    assert "Timed out" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("given", "says"),
+    [("{'a': 1}", "Line 1, column 2"), ("[]", "must be a JSON object"), ("@no.json", "Cannot read no.json")],
+)
+def test_bad_input_is_refused_before_a_browser_starts(given, says):
+    assert says in inspector("call", "localhost:1", "t", "--input", given, "--browser", "none", status=2).stderr

@@ -1,0 +1,4 @@
+import { useWebMCP } from "use-webmcp-tool";
+import { mountCounter } from "./react_counter.jsx";
+
+mountCounter(useWebMCP);
