@@ -10,7 +10,7 @@ _running: set[asyncio.Task[Any]] = set()
 
 
 def spawn(work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-    task = asyncio.get_running_loop().create_task(work, name=work.__qualname__)
+    task = asyncio.get_running_loop().create_task(work, name=getattr(work, "__qualname__", None))
     _running.add(task)
     task.add_done_callback(_finish)
     return task

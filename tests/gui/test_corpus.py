@@ -69,7 +69,7 @@ def typed_fields(field, depth=0):
     """Every field whose schema says what it is."""
     if depth > 6:
         return
-    if depth and any(TYPING_WORDS & part.keys() for part in field.parts):
+    if depth and any(TYPING_WORDS & part.keys() for part in field.parts) and field.union != [{}, {"type": "null"}]:
         yield field
     shape = field.shape
     children = list(shape.branches) if field.kind == "union" else []

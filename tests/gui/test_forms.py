@@ -229,7 +229,7 @@ async def test_a_map_key_cannot_overwrite_another(show):
 @pytest.mark.parametrize("path", [(), ("x",)])
 async def test_only_the_chosen_branchs_fields_are_sent(show, path):
     form = await show(x({"oneOf": [CARD, BANK]}) if path else {"oneOf": [CARD, BANK]})
-    picker = form.editor(*path).picker
+    picker = (form.row(*path) if path else form.view).slot.editor.picker
     assert picker.model().stringList()[1:] == ["kind: card", "kind: bank"]
     pick(picker, 1)
     form.enter((*path, "digits"), "1")
@@ -312,9 +312,9 @@ async def test_chromiums_own_form_schemas_look_natural(app):
     await app.choose("t")
     form = LiveForm(app)
     assert {path[0]: form.row(*path)._type.text() for path in form.view.form.controls if path} == {
-        **{"text": "string", "count": "integer 1–5", "any": "number", "level": "integer 0–100", "day": "date"},
-        **{"at": "time", "moment": "date and time", "month": "month", "week": "week", "tint": "colour"},
-        **{"ok": "boolean", "one": "enum", "many": "enum[]"},
+        "text": "string", "count": "integer 1–5", "any": "number", "level": "integer 0–100", "day": "date",
+        "at": "time", "moment": "date and time", "month": "month", "week": "week", "tint": "colour",
+        "ok": "boolean", "one": "enum", "many": "enum[]",
     }
     assert form.editor("one").widget.model().stringList()[1:] == ["Small (s)", "Large (l)"]
     assert isinstance(form.editor("many"), choices.MultiSelectEditor)

@@ -122,7 +122,7 @@ async def test_an_unreachable_page_is_a_message_with_a_way_on(app):
         type_keys(f"127.0.0.1:{closed.getsockname()[1]}\n")
         await eventually(lambda: "Start the server" in app.window.page.placeholder.text())
     assert app.window.page.placeholder.button("Try again")
-    assert "No page" in app.window.tools.placeholder.text()
+    await eventually(lambda: "No page" in app.window.tools.placeholder.text())
 
 
 async def test_a_browser_that_cannot_start_is_a_message(launch):

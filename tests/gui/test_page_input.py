@@ -26,7 +26,7 @@ def send_key(surface, key, text, modifiers=M.NoModifier, scan=0):
 
 
 async def test_typing_editing_and_tab(app):
-    await app.open("onkeydown = e => e.ctrlKey && seen.push(e.key)", "<input><textarea></textarea>")
+    await app.open(html="<input><textarea></textarea>")
     await app.click_in_page("input")
     type_keys("Wrong")
     press(K.Key_A, M.ControlModifier)
@@ -125,7 +125,7 @@ async def test_wheel_and_trackpad_scroll_and_the_scrollbar_shows(app):
 
 async def test_copy_and_paste_go_through_the_system_clipboard(app):
     html = "<input><button onclick=\"navigator.clipboard.writeText('by button')\">Copy</button>"
-    await app.open("onpaste = e => void seen.push(e.isTrusted, e.clipboardData.getData('text'))", html)
+    await app.open("document.onpaste = e => void seen.push(e.isTrusted, e.clipboardData.getData('text'))", html)
     clipboard = QGuiApplication.clipboard()
     clipboard.setText("from outside")
     await app.click_in_page("input")

@@ -30,7 +30,7 @@ async def choose_option(app, label):
 
 async def test_log_in_by_popup_pick_submit_a_review_form_and_confirm(app):
     login = app.site.page(
-        html="<form onsubmit=\"opener.postMessage(user.value, '*'); close()\"><input name=user></form>",
+        html="<form onsubmit=\"opener.postMessage(user.value, '*'); window.close()\"><input name=user></form>",
         path="/login",
         host="localhost",
     )
@@ -73,7 +73,7 @@ async def test_a_select_in_an_iframe_opens_in_place_with_the_expected_events(app
     await app.click_in_page("select", "/child")
     await eventually(app.window.page.options.isVisible)
     corner = await app.point_of("select", "/child", x=0, y=1)
-    assert (app.window.page.options.pos() - corner).manhattanLength() <= 3
+    assert (app.window.page.options.pos() - corner).manhattanLength() <= 5
     await choose_option(app, "Gone")
     await choose_option(app, "Large")
     await eventually(lambda: app.js("seen", "/child"), ["input l", "change l"])

@@ -52,7 +52,7 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
             Action("Reload", controller.reload, ("Ctrl+R", "F5")),
             Action("Stop a stuck script", lambda: attempt(choices.stop_scripts(controller))),
             SEPARATOR,
-            Action("New tab", lambda: (attempt(bench.new_tab()), window.toolbar.focus_address()), ("Ctrl+T",)),
+            Action("New tab", window.new_tab, ("Ctrl+T",)),
             Action("Close the tab", lambda: bench.tab and attempt(bench.close_tab(bench.tab)), ("Ctrl+W",)),
             SEPARATOR,
             Action("Zoom in", partial(page.step_zoom, 1), ("Ctrl++", "Ctrl+=")),

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from PySide6.QtCore import QSocketNotifier
+from PySide6.QtCore import QLoggingCategory, QSocketNotifier
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -24,6 +24,8 @@ from webmcp_inspector_ui.window import Window
 
 
 def prepare_application(app: QApplication) -> None:
+    # Page text in a script that no font covers would fill the terminal with these.
+    QLoggingCategory.setFilterRules("qt.text.font.db=false")
     app.setApplicationName("WebMCP Inspector")
     app.setDesktopFileName("webmcp-inspector")
     app.setWindowIcon(QIcon(str(ICON)))
@@ -55,10 +57,16 @@ def shorten_collections() -> None:
 def _closing_on_signals(window: Window) -> Iterator[None]:
     """Python runs signal handlers only between its own instructions, so a signal must wake Qt's loop."""
     heard, rung = socket.socketpair()
+
+    def close() -> None:
+        heard.recv(64)
+        window.close()
+        window.closed.set()  # Even if a dialog keeps the window from closing.
+
     with heard, rung:
         rung.setblocking(False)
         notifier = QSocketNotifier(heard.fileno(), QSocketNotifier.Type.Read)
-        notifier.activated.connect(lambda: (heard.recv(64), window.close(), window.closed.set()))
+        notifier.activated.connect(close)
         previous = signal.set_wakeup_fd(rung.fileno())
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: None)

@@ -89,6 +89,10 @@ class Window(QMainWindow):
     def complain(self, message: str) -> None:
         self.complaint.say("bad", "", message, [("Dismiss", self.complaint.hide)])
 
+    def new_tab(self) -> None:
+        self.controller.attempt(self.controller.bench.new_tab())
+        self.toolbar.focus_address()
+
     def focus_filter(self) -> None:
         self.sidebar.setCurrentWidget(self.tools)
         self.tools.filter.setFocus()

@@ -99,7 +99,7 @@ class Connection:
 
         # Playwright works out a listener's signature anew for each event, which is half its cost per event.
         listener.__signature__ = inspect.signature(listener)  # type: ignore[attr-defined]
-        self._root.on(method, listener)  # type: ignore[call-overload]
+        self._root.on(method, listener)
 
     async def send(self, method: str, params: Params | None = None) -> Params:
         try:

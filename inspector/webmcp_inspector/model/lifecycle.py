@@ -87,7 +87,7 @@ def _extra(event: ev.Event) -> Step | None:
 
 
 def _toolchanges(state: State, call: Call) -> Iterator[Step]:
-    ends = [at for at in (call.ended_at, call.settled and call.settled.at) if at is not None]
+    ends = [at for at in (call.ended_at, call.settled.at if call.settled else None) if at is not None]
     first = bisect_left(state.toolchanges, call.at, key=lambda event: event.at)
     for event in state.toolchanges[first : first + _MAX_TOOLCHANGES]:
         if event.frame == call.document.frame and (call.is_open or event.at <= max(ends)):

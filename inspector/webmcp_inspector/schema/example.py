@@ -175,4 +175,4 @@ def _is_in(character: str, items: Any) -> bool:
         or (operation.name == "CATEGORY" and re.match(_CATEGORIES[argument.name.removeprefix("CATEGORY_")], character))
         for operation, argument in items
     )
-    return found != (items[0][0].name == "NEGATE")
+    return not found if items[0][0].name == "NEGATE" else found

@@ -3,9 +3,8 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from webmcp_inspector.schema.secrets import MASK
 from webmcp_inspector_ui.forms.editor import Form
-from webmcp_inspector_ui.forms.masking import masked_json, restore_secrets
+from webmcp_inspector_ui.forms.masking import masked_json, read_json
 from webmcp_inspector_ui.forms.view import issue_line
 from webmcp_inspector_ui.widgets.basics import Label, column
 from webmcp_inspector_ui.widgets.code import Code
@@ -37,10 +36,7 @@ class JsonView(QWidget):
 
     def _typed(self) -> None:
         if form := self._form:
-            text = self.editor.exact_text()
-            before = form.draft.last_good_payload() if MASK[:3] in text else None
-            form.draft.set_json((), text)
-            restore_secrets(form, before)
+            read_json(form, (), self.editor.exact_text())
             form.as_json.clear()
             self._shown = _text_of(form)
             self.show_form(form)

@@ -21,18 +21,19 @@ def masked_value(form: Form, path: Path = ()) -> Any:
 
 
 def masked_json(form: Form, path: Path, *, indent: int | None) -> str:
+    """Text to edit. The form remembers what each mask in it stands for."""
+    if not form.reveal_secrets:
+        secrets = secrets_of(form, form.draft.value).items()
+        form.hidden_secrets |= {place: secret for place, secret in secrets if MASK[:3] not in str(secret)}
     return jsontext.write(masked_value(form, path), indent=indent)
 
 
-def restore_secrets(form: Form, before: Any) -> None:
-    """After JSON text was read: a mask that was left alone still stands for its secret."""
-    if before is None or form.reveal_secrets:
-        return
-    known = secrets_of(form, before)
-    form.hidden_secrets.update({path: secret for path, secret in known.items() if MASK not in str(secret)})
-    for path, scalar in list(jsontext.scalars(form.draft.value)):
-        if scalar == MASK and path in form.hidden_secrets:
-            form.draft.set(path, form.hidden_secrets[path])
+def read_json(form: Form, path: Path, text: str) -> None:
+    """Take edited text into the draft. A mask that was left alone still stands for its secret."""
+    form.draft.set_json(path, text)
+    for place, secret in form.hidden_secrets.items():
+        if form.draft.get(place) == MASK:
+            form.draft.set(place, secret)
 
 
 def stray_mask(form: Form) -> Path | None:

@@ -7,11 +7,10 @@ from PySide6.QtGui import QAction, QTextCursor
 from PySide6.QtWidgets import QLineEdit
 
 from webmcp_inspector.model import jsontext
-from webmcp_inspector.schema.secrets import MASK
-from webmcp_inspector.schema.values import UNSET, number_or_text, without_unset
+from webmcp_inspector.schema.values import UNSET, number_or_text
 from webmcp_inspector_ui import theme
 from webmcp_inspector_ui.forms.editor import Editor, Spot, is_absent, ranked
-from webmcp_inspector_ui.forms.masking import masked_json, restore_secrets
+from webmcp_inspector_ui.forms.masking import masked_json, read_json
 from webmcp_inspector_ui.widgets.basics import set_style
 from webmcp_inspector_ui.widgets.code import Code, TextArea
 from webmcp_inspector_ui.widgets.pickers import PICKER_ICONS, open_picker
@@ -165,12 +164,10 @@ class JsonEditor(Editor):
 
     def _typed(self) -> None:
         spot, text = self.spot, self.widget.exact_text()
-        before = without_unset(spot.form.draft.value) if MASK[:3] in text else None
         # It stays a JSON field while it is typed in, even if the value comes to suit another control.
         if spot.field.kind != "any":
             spot.form.as_json.add(spot.path)
-        spot.form.draft.set_json(spot.path, text)
-        restore_secrets(spot.form, before)
+        read_json(spot.form, spot.path, text)
         self._shown = self._wanted_text()
         if text.strip():
             spot.form.edited(None)

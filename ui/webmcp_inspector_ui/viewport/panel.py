@@ -66,7 +66,7 @@ class PagePanel(QWidget):
             )
 
     def take_focus(self) -> None:
-        (self.dialog.yes if self.dialog.isVisible() else self._pages.currentWidget()).setFocus()
+        (self.dialog.yes if self.dialog.isVisible() else self.surface).setFocus()
 
     def step_zoom(self, step: int) -> None:
         """0 resets it."""
@@ -97,7 +97,7 @@ class PagePanel(QWidget):
             self._document = top
             self.options.hide()
         had_focus = self.dialog.isAncestorOf(QApplication.focusWidget() or self)
-        self.dialog.show_dialog(top and top.tab.dialog, take_focus=self.surface.hasFocus())
+        self.dialog.show_dialog(top.tab.dialog if top else None, take_focus=self.surface.hasFocus())
         if had_focus and self.dialog.isHidden():
             self.surface.setFocus()
         try:
@@ -110,7 +110,7 @@ class PagePanel(QWidget):
             return
         surface, screencast = self.surface, self._embedding.screencast
         if session is not (surface.input and surface.input.session):
-            surface.input = session and PageInput(session)
+            surface.input = PageInput(session) if session else None
             surface.forget_frame()
         if session and (applied := (session, self._view())) != self._applied:
             self._applied, surface.view = applied, applied[1]

@@ -58,7 +58,8 @@ class Picture(QWidget):
         return QPointF(max(0, (self.width() - round(self.view.width * self.view.scale)) // 2), 0)
 
     def to_page(self, position: QPointF) -> QPointF:
-        return (position - self.corner()) / self.view.scale
+        """Chromium takes input in the picture's pixels, whatever the zoom."""
+        return position - self.corner()
 
     def from_page(self, x: float, y: float, width: float, height: float) -> QRectF:
         scale = self.view.scale

@@ -87,7 +87,7 @@ class MomentPicker(QFrame):
     def confirm(self) -> None:
         date, time = self.calendar.selectedDate(), self.clock.time().toString("HH:mm")
         day = date.toString(Qt.DateFormat.ISODate)
-        week, year = date.weekNumber()  # type: ignore[misc]
+        week, year = date.weekNumber()
         texts = {
             "date": day,
             "month": day[:7],
