@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
@@ -16,9 +15,7 @@ from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.log import Log
 from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.model.state import State
-from webmcp_inspector.tasks import spawn
-
-Until = Callable[[Callable[[], object], float | None], Awaitable[bool]]
+from webmcp_inspector.tasks import Until, spawn
 
 # A page that does not take a command in this time is running a script that does not yield.
 STUCK_AFTER_S = 1.0

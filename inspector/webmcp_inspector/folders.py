@@ -1,10 +1,16 @@
 """Where the inspector keeps its files. All of them are for the user's eyes alone."""
 
+import errno
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import platformdirs
+
+from webmcp_inspector.errors import BadInput
 
 APP = "webmcp-inspector"
 HOME_VARIABLE = "WEBMCP_INSPECTOR_HOME"
@@ -23,12 +29,29 @@ def make_private(folder: Path) -> Path:
     return folder
 
 
-def write_private(path: Path, text: str) -> None:
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
     """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
-    descriptor, temporary = tempfile.mkstemp(dir=make_private(path.parent), prefix=path.name)
+    path = path.resolve()
+    if path.exists() and not path.is_file():
+        raise OSError(errno.EINVAL, "It is not a regular file")
+    descriptor, temporary = tempfile.mkstemp(dir=make_private(path.parent), prefix=f".{path.name[:100]}")
     try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
         Path(temporary).replace(path)
     finally:
         Path(temporary).unlink(missing_ok=True)
+
+
+def write_private(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode(errors="backslashreplace"))
+
+
+def write_for_user(path: Path, text: str) -> None:
+    """To a place that the person named."""
+    try:
+        write_private(path, text)
+    except OSError as error:
+        raise BadInput(f"Cannot write {path}: {error.strerror}.") from None

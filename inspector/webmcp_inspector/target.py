@@ -4,16 +4,23 @@ import ipaddress
 import os
 import re
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from webmcp_inspector.errors import BadInput
 from webmcp_inspector.server import FolderServer
 from webmcp_inspector_resources import DEMO
 
+DEMO_TARGET = "demo:"
 _SCHEMES = ("http://", "https://", "file://", "about:", "data:", "chrome://")
 _HOST_FIRST = re.compile(r"(\[[0-9a-f:]+\]|[\w-]+(\.[\w-]+)*)(:\d+)?([/?#].*)?", re.IGNORECASE | re.DOTALL)
 _FILE_ENDINGS = (".html", ".htm", ".json", ".jsonl", ".yaml", ".yml")
 _PAGE_ENDINGS = (".html", ".htm", ".xhtml", ".svg")
+
+
+def recording_at(target: str | None) -> Path | None:
+    """The file, if the target is one that is no page: a capture or a saved list."""
+    path = os.path.expanduser(target or "")  # noqa: PTH111
+    return Path(path) if os.path.isfile(path) and not path.lower().endswith(_PAGE_ENDINGS) else None  # noqa: PTH113
 
 
 class Targets:
@@ -26,6 +33,8 @@ class Targets:
         if target is None:
             return self._serve(DEMO)
         target = target.strip()
+        if target.startswith(DEMO_TARGET):
+            return self._serve(DEMO) + target.removeprefix(DEMO_TARGET).lstrip("/")
         if target.lower().startswith(_SCHEMES):
             return _checked(target)
         if target and os.path.exists(path := os.path.expanduser(target)):  # noqa: PTH110, PTH111
@@ -34,9 +43,17 @@ class Targets:
         if address is None or not _is_host(address[1], has_port=bool(address[3])):
             raise BadInput(
                 f"“{target}” is neither a file, a folder nor an address. "
-                "Give a URL such as localhost:3000, an HTML file, or a folder with an index.html."
+                "Give a URL such as localhost:3000, an HTML file, a folder with an index.html, or a capture."
             )
         return _checked(f"{'http' if address[3] or _is_local(address[1]) else 'https'}://{target}")
+
+    def target_of(self, url: str) -> str:
+        """What opens this address in another run, when our server is gone."""
+        for folder, server in self._servers.items():
+            if url.startswith(server.url):
+                path = folder / unquote(urlsplit(url).path[1:])
+                return DEMO_TARGET + urlsplit(url).path.rstrip("/") if folder == DEMO else str(path)
+        return url
 
     def close(self) -> None:
         while self._servers:

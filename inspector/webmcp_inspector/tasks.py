@@ -1,10 +1,12 @@
 """Background tasks that are held until they end and never fail unseen."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+# Waits for a condition, for up to so many seconds, and says whether it came true.
+Until = Callable[[Callable[[], object], float | None], Awaitable[bool]]
 
 _running: set[asyncio.Task[Any]] = set()
 

@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
@@ -11,7 +13,10 @@ from webmcp_inspector.browser.cdp import CommandError, Session
 from webmcp_inspector.browser.chromium import Chromium
 from webmcp_inspector.browser.options import BrowserOptions
 from webmcp_inspector.calling import Caller
-from webmcp_inspector.errors import BrowserError, PageFellShort, PageUnreachable
+from webmcp_inspector.capture.masking import Masker
+from webmcp_inspector.capture.reading import CaptureReader, is_capture
+from webmcp_inspector.capture.writing import CaptureWriter, append_events
+from webmcp_inspector.errors import BadInput, BrowserError, PageFellShort, PageUnreachable
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.log import Log
@@ -20,6 +25,7 @@ from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.model.problems import load_advice, webmcp_unavailable
 from webmcp_inspector.model.state import State
 from webmcp_inspector.target import Targets
+from webmcp_inspector.tasks import spawn
 
 # A page is ready once it has loaded and its tools have been still this long.
 QUIET_S = 0.3
@@ -27,6 +33,9 @@ QUIET_S = 0.3
 RESTLESS_S = 5.0
 LOAD_TIMEOUT_S = 30.0
 VERDICT_WAIT_S = 3.0
+# Past either, the browser is stopped before it can fill the memory.
+MAX_EVENTS = 2_000_000
+MAX_WEIGHT = 1_000_000_000
 
 
 class Workbench:
@@ -35,6 +44,11 @@ class Workbench:
         self.log = Log()
         self.state = State()
         self.targets = Targets()
+        self.masker = Masker(self.log, self.state)
+        self.writer: CaptureWriter | None = None
+        # The capture on show, in place of a browser.
+        self.reader: CaptureReader | None = None
+        self.full = False
         # The tab that addresses open in.
         self.tab: str | None = None
         self._browser: Chromium | None = None
@@ -67,6 +81,8 @@ class Workbench:
 
     async def start(self, prepare: Callable[[Chromium], None] | None = None) -> None:
         """Start a browser, in place of any earlier one. The log goes on."""
+        if self.full:
+            raise BrowserError(self.state.limits[-1])
         await self._stop_browser()
         if self.state.tabs:
             self.log.append(ev.BrowserGone(self.log.now()))
@@ -83,21 +99,77 @@ class Workbench:
 
     async def close(self) -> None:
         self.targets.close()
-        await self._stop_browser()
+        writer, self.writer = self.writer, None
+        try:
+            if writer and self._browser and self._browser.pictures:
+                await self._browser.pictures.finish()
+            await self._stop_browser()
+        finally:
+            if writer:
+                await writer.close()
+            if self.reader:
+                self.reader.close()
 
     async def _stop_browser(self) -> None:
         browser, self._browser = self._browser, None
         if browser:
             await browser.close()
 
+    # Captures
+
+    def record_to(self, path: Path, on_fault: Callable[[str], None], **details: Any) -> CaptureWriter:
+        try:
+            if path.is_file() and path.stat().st_size and not is_capture(path):
+                raise BadInput(f"{path} exists and is not a capture, so it was left alone. Choose another name.")
+            self.writer = CaptureWriter(path, self.log, self.masker, on_fault, **details)
+        except OSError as error:
+            raise BadInput(f"The capture cannot be written to {path}: {error.strerror}.") from None
+        return self.writer
+
+    async def read_capture(self, path: Path) -> str:
+        """Returns what could not be read, if anything."""
+        self.reader = CaptureReader(path)
+        for _ in self.reader.read_into(self.log):
+            await asyncio.sleep(0)
+        self.tab = next(iter(self.state.tabs), None)
+        return self.reader.fault
+
+    def add_note(self, call: Call | None, text: str) -> None:
+        """An opened capture's file gets it at once."""
+        note = ev.NoteAdded(self.log.now(), call.number if call else None, text)
+        self.log.append(note)
+        if self.reader and not self.reader.is_listing:
+            try:
+                append_events(self.reader.path, [replace(note, text=self.masker.text(text))])
+            except OSError as error:
+                raise BadInput(f"The note is not in {self.reader.path}: {error.strerror}. Save a copy.") from None
+
+    async def _give_up(self) -> None:
+        await self._stop_browser()
+        limit = f"{MAX_EVENTS:,} events or {MAX_WEIGHT // 10**6:,} MB"
+        self.log.append(ev.BrowserGone(self.log.now()))
+        self.log.append(
+            ev.LimitReached(self.log.now(), f"The log reached its limit of {limit}, so the browser was stopped.")
+        )
+
     # Waiting
 
     def _on_event(self, event: ev.Event) -> None:
+        kind = type(event)
         if type(event) is ev.TabClosed and event.tab == self.tab:
             others = [tab for tab in self.state.tabs if tab != event.tab]
             opener = self.state.tabs[event.tab].opener if event.tab in self.state.tabs else None
             self.tab = opener if opener in others else others[-1] if others else None
         self.state.apply(event)
+        if browser := self._browser:
+            if kind is ev.CallRequested or kind is ev.ToolInvoked:
+                calls = self.state.calls
+                if browser.pictures and calls and calls[-1].at == event.at:
+                    browser.pictures.take(calls[-1], self.until)
+            if not self.full and (len(self.log.events) > MAX_EVENTS or self.log.weight > MAX_WEIGHT):
+                self.full = True
+                browser.connection.close_all()
+                spawn(self._give_up())
         if self._waiters:
             waiters, self._waiters = self._waiters, []
             for waiter in waiters:

@@ -1,14 +1,13 @@
 """Profiles, a window of the browser's own, and attaching."""
 
-import os
 import stat
-import subprocess
 
 import pytest
 from playwright.async_api import async_playwright
 
 from tests.support.command import inspector, inspector_json
 from tests.support.scenarios import form
+from tests.support.screen import virtual_screen
 from tests.support.waiting import eventually
 from webmcp_inspector.browser.find import installed_browsers
 from webmcp_inspector.browser.launch import browser_flags, is_root
@@ -31,15 +30,9 @@ async def test_a_profile_keeps_logins_for_its_user_alone_and_one_inspector_at_a_
 
 @pytest.fixture
 def screen(monkeypatch):
-    read, write = os.pipe()
-    with subprocess.Popen(
-        ["Xvfb", "-displayfd", str(write), "-nolisten", "tcp"], pass_fds=[write], stderr=subprocess.DEVNULL
-    ) as xvfb:
-        os.close(write)
-        with os.fdopen(read) as number:
-            monkeypatch.setenv("DISPLAY", f":{number.readline().strip()}")
+    with virtual_screen() as display:
+        monkeypatch.setenv("DISPLAY", display)
         yield
-        xvfb.terminate()
 
 
 async def test_headed(screen, launch, site):

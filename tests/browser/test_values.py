@@ -145,3 +145,10 @@ async def test_titles_hints_and_exposure(app):
     tool = await app.tool("t")
     assert (tool.title, tool.exposed_to) == ("Title", ("https://friend.example",))
     assert wording.badges(tool) == ["read-only", "consequential", "untrusted", "debugging"]
+
+
+@pytest.mark.parametrize("city", ["Zürich", "Łódź", "Leeds"])
+async def test_a_result_is_parsed_whatever_its_letters(app, city):
+    await app.open(f"tool('t', () => ({{error: '{city}'}}))")
+    call = await app.run("t")
+    assert (call.outcome, call.output, call.size) == ("returned_error", {"error": city}, len(city) + 12)

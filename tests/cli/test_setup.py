@@ -53,7 +53,7 @@ async def test_a_sandbox_that_cannot_start_is_explained_and_never_dropped(tmp_pa
 
 async def test_an_installed_browser_without_webmcp_is_passed_over(tmp_path, monkeypatch):
     real = installed_browsers()[0]
-    lacking = program(tmp_path / "old", f'exec {real} "$@" --disable-features=WebMCP')
+    lacking = program(tmp_path / "old", f'exec {real} $(echo "$@" | sed s/WebMCP/Nothing/g)')
     monkeypatch.setattr(launch, "KNOWN_GOOD_VERSION", 10_000)
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
     monkeypatch.setattr(launch, "installed_browsers", lambda: [lacking, real])

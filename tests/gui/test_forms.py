@@ -312,9 +312,19 @@ async def test_chromiums_own_form_schemas_look_natural(app):
     await app.choose("t")
     form = LiveForm(app)
     assert {path[0]: form.row(*path)._type.text() for path in form.view.form.controls if path} == {
-        "text": "string", "count": "integer 1–5", "any": "number", "level": "integer 0–100", "day": "date",
-        "at": "time", "moment": "date and time", "month": "month", "week": "week", "tint": "colour",
-        "ok": "boolean", "one": "enum", "many": "enum[]",
+        "text": "string",
+        "count": "integer 1–5",
+        "any": "number",
+        "level": "integer 0–100",
+        "day": "date",
+        "at": "time",
+        "moment": "date and time",
+        "month": "month",
+        "week": "week",
+        "tint": "colour",
+        "ok": "boolean",
+        "one": "enum",
+        "many": "enum[]",
     }
     assert form.editor("one").widget.model().stringList()[1:] == ["Small (s)", "Large (l)"]
     assert isinstance(form.editor("many"), choices.MultiSelectEditor)

@@ -51,12 +51,11 @@ async def test_the_demo_from_opening_to_checkout_and_closing(launch):
     click(question.yes)
     await eventually(lambda: app.js("document.getElementById('confirm').open"))
     await app.click_in_page("#place-order")
-    await eventually(lambda: '"status": "placed"' in window.details.result.text())
+    await eventually(lambda: 'status: "placed"' in window.details.result.text())
 
     started = set(psutil.Process().children(recursive=True)) - others
     window.close()
-    assert window.closed.is_set()
-    await app.controller.close()
+    await app.desk.until_all_closed()
     await eventually(lambda: [each for each in started if each.is_running() and each.status() != "zombie"], [])
 
 

@@ -1,14 +1,15 @@
 """Drives the real window as a person would. Playwright's view of the page is the independent witness."""
 
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from tests.support.waiting import PATIENCE_S, eventually
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.model.problems import problems
-from webmcp_inspector_ui.app import show_window
+from webmcp_inspector_ui.app import Desk
 from webmcp_inspector_ui.timeline.painting import link_of
 
 LEFT = Qt.MouseButton.LeftButton
@@ -31,7 +32,8 @@ def type_keys(text):
 class Driver:
     site = None
 
-    def __init__(self, window):
+    def __init__(self, window, desk=None):
+        self.desk = desk
         self.window = window
         self.controller = window.controller
         self.bench = window.controller.bench
@@ -40,7 +42,7 @@ class Driver:
 
     @classmethod
     async def launch(cls, target, options):
-        driver = cls(show_window(target, options))
+        driver = cls((desk := Desk()).open(target, options), desk)
         driver.window.resize(1440, 900)
         await eventually(lambda: not driver.controller.starting)
         await driver.activate()
@@ -51,9 +53,28 @@ class Driver:
         await eventually(self.window.isActiveWindow)
 
     async def close(self):
-        self.window.close()
-        await self.controller.close()
-        self.window.deleteLater()
+        self.desk.close_all()
+        await self.desk.until_all_closed()
+
+    async def next_window(self):
+        await eventually(lambda: self.desk.windows[-1] is not self.window)
+        other = Driver(self.desk.windows[-1], self.desk)
+        await eventually(lambda: not other.controller.starting)
+        other.window.refresh()
+        return other
+
+    async def answer(self, act, text):
+        """Type into the dialog that `act` opens, and accept it."""
+        act()
+        dialog = await eventually(QApplication.activeModalWidget)
+        (dialog.findChild(QLineEdit, "fileNameEdit") or dialog.findChild(QLineEdit)).setText(str(text))
+        dialog.accept()
+        await self.activate()
+
+    def do(self, text):
+        """Choose an item of the menus."""
+        (action,) = [each for each in self.window.menuBar().findChildren(QAction) if each.text().startswith(text)]
+        action.trigger()
 
     async def begin_test(self, site):
         assert self.bench.running, self.controller.failure
@@ -67,12 +88,15 @@ class Driver:
         self.controller.failure = None
         self.window.complaint.hide()
         self.window.tools.filter.clear()
+        self.window.sidebar.setCurrentIndex(0)
         self.window.tool.tabs.setCurrentIndex(0)
         self.window.page.step_zoom(0)
         self.window.page.set_device(None)
         await self.activate()
 
     async def check_window_agrees(self):
+        self.controller.show_moment(None)
+        self.window.timeline.filters.reset()
         self.window.refresh()
         if not self.window.tools.filter.text():
             assert self.listed() == self.state.tools()

@@ -22,7 +22,7 @@ class Scenario:
 
     def serve(self, site):
         site.page(html=NEXT_PAGE, path="/next")
-        site.page("tool('t', () => (parent.postMessage('called', '*'), never()))", path="/child")
+        site.page("tool('t', () => ((opener ?? parent).postMessage('called', '*'), never()))", path="/child")
         return site.page(self.script.replace("CROSS", site.url("", "localhost")), self.html)
 
     def check(self, report):

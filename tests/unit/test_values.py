@@ -113,7 +113,39 @@ def test_patterns_follow_javascript(pattern, subject, expected):
         assert matches(pattern, subject) is expected
 
 
-KEYWORDS = ["type", "properties", "items", "prefixItems", "required", "enum", "const", "default", "anyOf", "oneOf", "allOf", "if", "then", "else", "not", "$ref", "$defs", "pattern", "format", "minimum", "maximum", "multipleOf", "minItems", "minLength", "additionalProperties", "patternProperties", "dependentRequired", "dependencies", "uniqueItems", "examples", "a"]
+KEYWORDS = [
+    "type",
+    "properties",
+    "items",
+    "prefixItems",
+    "required",
+    "enum",
+    "const",
+    "default",
+    "anyOf",
+    "oneOf",
+    "allOf",
+    "if",
+    "then",
+    "else",
+    "not",
+    "$ref",
+    "$defs",
+    "pattern",
+    "format",
+    "minimum",
+    "maximum",
+    "multipleOf",
+    "minItems",
+    "minLength",
+    "additionalProperties",
+    "patternProperties",
+    "dependentRequired",
+    "dependencies",
+    "uniqueItems",
+    "examples",
+    "a",
+]
 sloppy_schemas = st.recursive(
     json_values
     | st.sampled_from(["object", "array", "string", "integer", "#", "#/$defs/a", "#/properties/a", "^(a", ["a"]]),

@@ -1,14 +1,16 @@
 """The one table of actions, from which the menus, the shortcuts and the command palette are made."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from webmcp_inspector_ui import choices
+from webmcp_inspector.model.calls import Call
+from webmcp_inspector_ui import choices, files
 from webmcp_inspector_ui.palette import open_palette
 from webmcp_inspector_ui.window import Window
 
@@ -19,14 +21,25 @@ class Action:
     act: Callable[[], Any]
     keys: tuple[str, ...] = ()
     checked: Callable[[], bool] | None = None
+    enabled: Callable[[], bool] | None = None
+    # The caption of its button in the toolbar.
+    button: str = ""
 
 
 SEPARATOR = None
+CALL_MENU = "&Call"
 
 
 def action_table(window: Window) -> dict[str, list[Action | None]]:
     controller, page, tool = window.controller, window.page, window.tool
     bench, attempt = controller.bench, controller.attempt
+
+    details, calls = window.details, window.call_actions
+
+    def on_call(text: str, act: Callable[[Call], Coroutine[Any, Any, None]], *keys: str) -> Action:
+        return Action(
+            text, lambda: details.call and attempt(act(details.call)), keys, enabled=lambda: bool(details.call)
+        )
 
     def device(text: str, name: str | None) -> Action:
         return Action(text, partial(page.set_device, name), checked=lambda: page.device == name)
@@ -41,10 +54,14 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
     return {
         "&File": [
             Action("Open an address", window.toolbar.focus_address, ("Ctrl+L",)),
-            Action("Open a file…", lambda: attempt(choices.open_file(window)), ("Ctrl+O",)),
+            Action("Open a page or a capture…", lambda: attempt(files.open_file(window)), ("Ctrl+O",)),
+            Action("Open an earlier run…", lambda: attempt(files.open_automatic(window))),
             Action("Open the demo shop", lambda: controller.open(None)),
             SEPARATOR,
-            Action("Quit", window.close, ("Ctrl+Q",)),
+            Action("Save the capture…", lambda: attempt(files.save(window)), ("Ctrl+S",), button="Save"),
+            Action("Export as HTML…", lambda: attempt(files.export(window))),
+            SEPARATOR,
+            Action("Close the window", window.close, ("Ctrl+Q",)),
         ],
         "&Page": [
             Action("Back", partial(controller.go_by, -1), ("Alt+Left",)),
@@ -70,6 +87,22 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
             Action("Inputs and presets…", tool.inputs_button.click, ("Ctrl+I",)),
             SEPARATOR,
             Action("Ask again before consequential tools", partial(choices.forget_confirmations, controller)),
+        ],
+        CALL_MENU: [
+            on_call("Run again", calls.run_again, "Ctrl+Shift+R"),
+            on_call("Edit and run", calls.edit, "Ctrl+E"),
+            SEPARATOR,
+            on_call("Compare with the marked or the previous call", calls.compare),
+            on_call("Mark for comparison", calls.mark),
+            Action("Add a note…", lambda: attempt(calls.add_note(details.call)), ("Ctrl+N",)),
+            Action(
+                "Show the tools as they were then",
+                lambda: window.show_moment_of(details.entry) if details.entry else None,
+            ),
+            SEPARATOR,
+            on_call("Copy as JSON", partial(calls.copy, how="json")),
+            on_call("Copy as an executeTool snippet", partial(calls.copy, how="script")),
+            on_call("Copy as a command line", partial(calls.copy, how="command")),
         ],
         "&Browser": [
             Action(
@@ -101,6 +134,7 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
         ],
         "&View": [
             Action("Command palette…", lambda: attempt(open_palette(window)), ("Ctrl+Shift+P",)),
+            Action("Search the timeline", window.timeline.filters.search.setFocus, ("Ctrl+F",)),
             Action("Next panel", window.focus_next_panel, ("F6",)),
             SEPARATOR,
             theme("System theme", "system"),
@@ -117,10 +151,25 @@ def install_actions(window: Window) -> None:
             if action is SEPARATOR:
                 menu.addSeparator()
             else:
-                _add(menu, action)
+                _add(window, menu, action)
+        if title == CALL_MENU:
+            _offer_beside_calls(window, menu)
 
 
-def _add(menu: QMenu, action: Action) -> None:
+def _offer_beside_calls(window: Window, menu: QMenu) -> None:
+    view, more = window.timeline.view, window.details.menu_button
+
+    def on_row(position: QPoint) -> None:
+        if (index := view.indexAt(position)).isValid():
+            window.timeline.reveal(view.rows[index.row()])
+        menu.popup(view.viewport().mapToGlobal(position))
+
+    view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+    view.customContextMenuRequested.connect(on_row)
+    more.clicked.connect(lambda: menu.popup(more.mapToGlobal(more.rect().bottomLeft())))
+
+
+def _add(window: Window, menu: QMenu, action: Action) -> None:
     item = QAction(action.text, menu)
     item.setShortcuts([QKeySequence(keys) for keys in action.keys])
     item.setAutoRepeat(False)
@@ -129,3 +178,9 @@ def _add(menu: QMenu, action: Action) -> None:
     if checked := action.checked:
         item.setCheckable(True)
         menu.aboutToShow.connect(lambda: item.setChecked(checked()))
+    if enabled := action.enabled:
+        # Only while the menu is open: a disabled item's shortcut would be dead.
+        menu.aboutToShow.connect(lambda: item.setEnabled(enabled()))
+        menu.aboutToHide.connect(lambda: item.setEnabled(True))
+    if action.button:
+        window.toolbar.add_button(action.button, action.text, action.act)

@@ -2,18 +2,13 @@
 
 from typing import Literal
 
-from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit
 
 from webmcp_inspector.browser.profiles import check_profile_name, profile_names
 from webmcp_inspector_ui.controller import Controller
 from webmcp_inspector_ui.theme import apply_theme
-from webmcp_inspector_ui.widgets.messages import Question, answered, chosen_files
+from webmcp_inspector_ui.widgets.messages import Question, answered
 from webmcp_inspector_ui.window import Window
-
-
-async def open_file(window: Window) -> None:
-    if paths := await chosen_files(window, "Open", QFileDialog.FileMode.ExistingFile, kinds="Pages (*.html *.htm)"):
-        window.controller.open(paths[0])
 
 
 async def attach(window: Window) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -11,10 +12,12 @@ from webmcp_inspector.browser.cdp import TargetGone
 from webmcp_inspector.browser.chromium import Chromium
 from webmcp_inspector.browser.find import download_browser
 from webmcp_inspector.browser.options import BrowserOptions
-from webmcp_inspector.errors import InspectorError, PageUnreachable
+from webmcp_inspector.capture.automatic import AutomaticCapture
+from webmcp_inspector.errors import BadInput, InspectorError, PageUnreachable
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.pages import Document
 from webmcp_inspector.settings import Settings, changing_settings, load_settings
+from webmcp_inspector.target import recording_at
 from webmcp_inspector.tasks import spawn
 from webmcp_inspector.workbench import Workbench
 
@@ -29,8 +32,12 @@ _MAX_RECENT = 20
 class Controller(QObject):
     refreshed = Signal()
     complained = Signal(str)
+    # A passing remark for the status bar.
+    told = Signal(str)
+    # A capture, or a page while a capture is on show, opens in a window of its own.
+    window_wanted = Signal(object)
 
-    def __init__(self, options: BrowserOptions) -> None:
+    def __init__(self, options: BrowserOptions, save_to: Path | None = None) -> None:
         super().__init__()
         self.bench = Workbench(options)
         self.state = self.bench.state
@@ -40,6 +47,10 @@ class Controller(QObject):
         self.failure: InspectorError | None = None
         self.download_percent: int | None = None
         self.on_browser: list[Callable[[Chromium], None]] = []
+        # The past moment whose tools are listed.
+        self.moment: float | None = None
+        self._save_to = save_to
+        self._automatic: AutomaticCapture | None = None
         self._target: str | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._events_at_tick = self._events_at_refresh = 0
@@ -60,6 +71,8 @@ class Controller(QObject):
         if type(event) is ev.Navigated and event.arrival == "already there":
             tab = self.state.tabs.get(event.frame)
             self.bench.tab = tab.id if tab and tab.opener else self.bench.tab
+        elif type(event) is ev.LimitReached:
+            self.complained.emit(event.text)
         if self._waiting_since is None:
             self.plan_refresh()
 
@@ -115,6 +128,11 @@ class Controller(QObject):
         self._target, self.starting, self.failure = target, True, None
         self.plan_refresh()
         try:
+            if path := recording_at(target):
+                if fault := await self.bench.read_capture(path):
+                    self.complained.emit(fault)
+                return
+            self._begin_capture()
             await self.bench.start(self._prepare)
             await self._open(target)
         except InspectorError as error:
@@ -122,13 +140,25 @@ class Controller(QObject):
         finally:
             self.starting = False
 
+    def _begin_capture(self) -> None:
+        if self.bench.writer:
+            return
+        try:
+            if self._save_to:
+                self.bench.record_to(self._save_to, self.complained.emit)
+            else:
+                self._automatic = automatic = self._automatic or AutomaticCapture()
+                self.bench.record_to(automatic.path, self.complained.emit, make_room=automatic.make_room)
+        except (BadInput, OSError) as error:
+            self.complained.emit(f"No capture is being written; File, Save can still write one. {error}")
+
     def _prepare(self, browser: Chromium) -> None:
         for prepare in self.on_browser:
             prepare(browser)
 
     def restart(self, **changes: Any) -> None:
         """Start a browser afresh on the same page. The timeline and drafts stay."""
-        if not self.starting:
+        if not self.starting and not self.bench.reader:
             self.starting = True
             self.bench.options = replace(self.bench.options, **changes)
             self.attempt(self.start(self._target))
@@ -149,7 +179,10 @@ class Controller(QObject):
         self.attempt(work())
 
     def open(self, target: str | None) -> None:
-        if self.bench.running:
+        self.moment = None
+        if recording_at(target) or self.bench.reader or self.bench.full:
+            self.window_wanted.emit(target)
+        elif self.bench.running:
             self.attempt(self._open(target))
         elif not self.starting:
             self.attempt(self.start(target))
@@ -169,11 +202,15 @@ class Controller(QObject):
     def reload(self) -> None:
         if self.bench.running and self.top:
             self.attempt(self.bench.reload())
-        else:
+        elif not self.bench.reader:
             self.open(self._target)
 
     def go_by(self, step: int) -> None:
         self.attempt(self.bench.go_by(step))
+
+    def show_moment(self, moment: float | None) -> None:
+        self.moment = moment
+        self.plan_refresh()
 
     def show_tab(self, tab: str) -> None:
         self.bench.tab = tab
@@ -187,6 +224,8 @@ class Controller(QObject):
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.bench.close()
+        if self._automatic:
+            self._automatic.close()
 
 
 def _remember(settings: Settings, address: str) -> None:

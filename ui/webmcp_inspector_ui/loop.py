@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 import qasync
 from PySide6.QtWidgets import QApplication
 
+from webmcp_inspector.browser.cdp import is_driver_noise
+
 T = TypeVar("T")
 
 # Then Qt gets its turn to paint and take input.
@@ -43,6 +45,10 @@ class Loop(qasync.QEventLoop):  # type: ignore[misc]
         future.add_done_callback(lambda _: self.stop())
         self.run_forever()
         return future.result()
+
+    def call_exception_handler(self, context: dict[str, Any]) -> None:
+        if not is_driver_noise(context):
+            super().call_exception_handler(context)
 
     def _drain(self) -> None:
         ready, deadline = self._ready, time.perf_counter() + _SLICE_S

@@ -15,11 +15,14 @@ from webmcp_inspector_ui.widgets.messages import Question
 from webmcp_inspector_ui.window import Window
 
 
-def report_mishaps(window: Window) -> None:
+def report_mishaps(windows: list[Window]) -> None:
     seen: set[str] = set()
 
     def report(error: BaseException) -> None:
-        if isinstance(error, InspectorError):
+        window = next((each for each in windows if each.isActiveWindow()), windows[-1] if windows else None)
+        if window is None:
+            log_error(error)
+        elif isinstance(error, InspectorError):
             window.complain(str(error))
         # A fault in painting or in a burst would otherwise open a dialog each time.
         elif (place := _place_of(error)) not in seen:

@@ -1,12 +1,15 @@
 """Back, forward, reload, the address, and whether WebMCP works on this page."""
 
+from collections.abc import Callable
+from typing import Any
+
 from PySide6.QtCore import QStringListModel, Qt
-from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit
+from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit, QPushButton
 
 from webmcp_inspector.browser.cdp import CommandError
 from webmcp_inspector.browser.navigate import history_entry
 from webmcp_inspector_ui.controller import Controller
-from webmcp_inspector_ui.widgets.basics import Label, icon_button, printable, row, set_style
+from webmcp_inspector_ui.widgets.basics import Label, button, icon_button, printable, row, set_style
 
 
 class Toolbar(QFrame):
@@ -15,12 +18,13 @@ class Toolbar(QFrame):
         self._controller = controller
         self._url: str | None = None
         self._seen: tuple[object, ...] = ()
+        self.named: dict[str, QPushButton] = {}
         self.setObjectName("chrome")
         self.back = icon_button("arrow-left", "Back", lambda: controller.go_by(-1))
         self.forward = icon_button("arrow-right", "Forward", lambda: controller.go_by(1))
         self.reload = icon_button("refresh", "Reload", controller.reload)
         self.stop = icon_button("close", "Stop loading", lambda: controller.bench.session().post("Page.stopLoading"))
-        self.address = QLineEdit(placeholderText="A URL such as localhost:3000, an HTML file or a folder")
+        self.address = QLineEdit(placeholderText="A URL such as localhost:3000, an HTML file, a folder or a capture")
         self.address.setAccessibleName("Address")
         self.address.returnPressed.connect(self._go)
         self._recent = QStringListModel(self)
@@ -34,6 +38,11 @@ class Toolbar(QFrame):
             self.back, self.forward, self.reload, self.stop, self.address, self.support, margins=(8, 7, 10, 7)
         )
         self.setLayout(self.buttons)
+
+    def add_button(self, text: str, tip: str, act: Callable[[], Any]) -> None:
+        self.named[text] = made = button(text, act)
+        made.setToolTip(tip)
+        self.buttons.insertWidget(self.buttons.indexOf(self.support) + 1, made)
 
     def focus_address(self) -> None:
         self.address.setFocus()
@@ -51,7 +60,8 @@ class Toolbar(QFrame):
             self._url = url
             self.address.setText(printable(url, 4000))
             self.address.setCursorPosition(0)
-        loading = bool(top and top.tab.loading)
+        loading = bool(top and top.tab.loading and controller.bench.running)
+        self.reload.setEnabled(not controller.bench.reader)
         self.stop.setVisible(loading)
         self.reload.setVisible(not loading)
         if self._recent.stringList() != controller.settings.recent_addresses:
@@ -65,6 +75,8 @@ class Toolbar(QFrame):
 
     def _support(self) -> tuple[str, str]:
         top, product = self._controller.top, self._controller.state.product.partition(".")[0]
+        if self._controller.bench.reader:
+            return "Capture · nothing runs", "warn"
         if top and top.tab.loading:
             return "Loading…", ""
         if top is None or top.support is None or top.load_error or top.url == "about:blank":
@@ -78,9 +90,10 @@ class Toolbar(QFrame):
         )
 
     async def _check_history(self) -> None:
+        live = self._controller.top and self._controller.bench.running
         for step, each in ((-1, self.back), (1, self.forward)):
             try:
-                entry = await history_entry(self._controller.bench.session(), step) if self._controller.top else None
+                entry = await history_entry(self._controller.bench.session(), step) if live else None
             except CommandError:
                 entry = None
             each.setEnabled(entry is not None)

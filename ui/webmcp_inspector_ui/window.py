@@ -3,20 +3,26 @@
 import asyncio
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QTabWidget, QWidget
 
 from webmcp_inspector.model import wording
+from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model.entries import Entry, span_of
+from webmcp_inspector.model.pages import Tool
 from webmcp_inspector_ui.controller import Controller
 from webmcp_inspector_ui.forms.panel import ToolPanel
+from webmcp_inspector_ui.timeline.call_actions import CallActions
 from webmcp_inspector_ui.timeline.details import DetailsPanel
-from webmcp_inspector_ui.timeline.panel import TimelinePanel
+from webmcp_inspector_ui.timeline.panel import Legend, TimelinePanel
 from webmcp_inspector_ui.toolbar import Toolbar
 from webmcp_inspector_ui.tools.panel import ToolsPanel
 from webmcp_inspector_ui.tools.problems import ProblemsPanel
 from webmcp_inspector_ui.viewport.panel import PagePanel
 from webmcp_inspector_ui.widgets.basics import Label, column, framed, one_line
 from webmcp_inspector_ui.widgets.messages import Banner
+
+_TOLD_MS = 6000
 
 
 class Window(QMainWindow):
@@ -33,12 +39,18 @@ class Window(QMainWindow):
             Label(tone="muted", size=12, wrap=False),
             Label(tone="muted", size=12, wrap=False),
         )
+        self.call_actions = CallActions(controller, self, self.tool, self.choose_tool)
+        self.offer, self.legend = Banner(), Legend()
         self._lay_out()
+        self.setAcceptDrops(True)
+        self.toolbar.address.setAcceptDrops(False)
         self.tools.selected.connect(self.tool.show_tool)
         self.tools.problems_wanted.connect(lambda: self.sidebar.setCurrentWidget(self.problems))
         self.tools.list.activated.connect(self.tool.focus_input)
         self.tool.called.connect(self.timeline.reveal)
-        self.timeline.selected.connect(self.details.show_entry)
+        self.timeline.selected.connect(self._show_entry)
+        self.details.unfold_wanted.connect(self.timeline.unfold)
+        controller.told.connect(lambda text: self.statusBar().showMessage(text, _TOLD_MS))
         self.page.surface.focus_changed.connect(
             lambda inside: self._hint.put("Keys go to the page. F6 leaves it." * inside)
         )
@@ -56,13 +68,14 @@ class Window(QMainWindow):
         right = _split(down, {self.tool: 2, self.details: 1}, [530, 290])
         whole = _split(across, {left: 1, right: 0}, [1040, 400])
         self._splitters = {"upper": upper, "left": left, "right": right, "whole": whole}
-        layout = column(self.toolbar, self.complaint, whole)
+        layout = column(self.toolbar, self.complaint, self.offer, whole)
         layout.setStretchFactor(whole, 1)
         self.setCentralWidget(framed(layout))
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().setContentsMargins(8, 0, 8, 0)
         self.statusBar().addWidget(self.counts)
         self.statusBar().addPermanentWidget(self._hint)
+        self.statusBar().addPermanentWidget(self.legend)
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
         saved = {name: QByteArray.fromBase64(text.encode()) for name, text in self.controller.settings.layout.items()}
         self.restoreGeometry(saved.get("window", QByteArray()))
@@ -83,8 +96,30 @@ class Window(QMainWindow):
         counts += [f"profile “{name}”"] if (name := self.controller.bench.options.profile) else []
         counts += [] if self.controller.bench.options.probe else ["probe off"]
         self.counts.put(" · ".join(counts))
-        title = one_line(top.tab.title, 80).replace("[*]", "") if top else ""
+        reader = self.controller.bench.reader
+        title = one_line(reader.path.name if reader else top.tab.title if top else "", 80).replace("[*]", "")
         self.setWindowTitle(f"{title} — WebMCP Inspector" if title else "WebMCP Inspector")
+
+    def _show_entry(self, entry: Entry) -> None:
+        self.details.show_entry(entry)
+        if self.controller.bench.reader:
+            self.page.show_still(self.details.call)
+            self.show_moment_of(entry)
+
+    def show_moment_of(self, entry: Entry) -> None:
+        """A call met the tools as they were at its start; any other row leaves them as they are at its end."""
+        self.controller.show_moment(entry.at if isinstance(entry, Call) else span_of(entry, 0)[1])
+
+    def choose_tool(self, tool: Tool) -> None:
+        self.controller.show_moment(None if tool.removed_at is None else tool.added_at)
+        self.tools.refresh()
+        self.tools.choose(tool)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.controller.open(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()))
 
     def complain(self, message: str) -> None:
         self.complaint.say("bad", "", message, [("Dismiss", self.complaint.hide)])

@@ -38,6 +38,8 @@ class Session:
         self.id = session_id
         self.target = target
         self.closed = False
+        # In characters, of the message that is being handled.
+        self.message_size = 0
         self._connection = connection
         self._ids = itertools.count(1)
         self._awaiting: dict[int, OnReply] = {}
@@ -70,7 +72,7 @@ class Session:
             on_reply(TargetGone())
 
     def receive(self, text: str) -> None:
-        message = json.loads(text)
+        message, self.message_size = json.loads(text), len(text)
         if method := message.get("method"):
             for handler in self._handlers.get(method, ()):
                 handler(message["params"])
@@ -128,3 +130,8 @@ class Connection:
         if session := self._sessions.pop(session_id, None):
             session.closed = True
             session.fail_awaiting()
+
+
+def is_driver_noise(context: dict[str, Any]) -> bool:
+    """When its driver dies, Playwright leaves a failed future for asyncio to complain of, at some later time."""
+    return "future" in context and "reading from the driver" in str(context.get("exception"))

@@ -10,10 +10,13 @@ from typing import Any
 from playwright.async_api import BrowserContext
 
 from webmcp_inspector.browser.cdp import CommandError, Connection, Params, TargetGone
+from webmcp_inspector.browser.effects import Effects
 from webmcp_inspector.browser.launch import launch
 from webmcp_inspector.browser.observe import Observer, Shared
 from webmcp_inspector.browser.options import BrowserOptions
+from webmcp_inspector.browser.pictures import Pictures
 from webmcp_inspector.browser.reports import OBSERVER_URL, PROBE_URL
+from webmcp_inspector.browser.screencast import Screencast
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.log import Log
 from webmcp_inspector.model.state import State
@@ -40,9 +43,13 @@ class Chromium:
         self._tabs: dict[str, asyncio.Task[Observer | None]] = {}
         self._observers: list[Observer] = []
         self._foreign_tabs: dict[str, str] = {}
+        self._effects = Effects(log)
+        self._watched = options.windowed and options.embedded
+        self.screencast = Screencast(watched=self._watched)
+        self.pictures = Pictures(log, state, self.screencast, self.ask) if options.pictures else None
         channel = secrets.token_hex(16)
         self._probe = page_script("describe", "probe", "polyfills", channel=channel, url=PROBE_URL)
-        observer = page_script("observer", "survey", channel=channel, url=OBSERVER_URL)
+        observer = page_script("observer", "survey", "secrets", channel=channel, url=OBSERVER_URL)
         own_probe = self._probe if options.probe and options.attach else None
         self._shared = Shared(log, state, f"inspector-{secrets.token_hex(4)}", observer, own_probe, options.embedded)
 
@@ -76,6 +83,8 @@ class Chromium:
 
     async def close(self) -> None:
         was_gone, self._gone = self._gone, True
+        if self.pictures:
+            self.pictures.stop()
         await self._exits.aclose()
         if not was_gone and hasattr(self, "connection"):
             self.connection.close_all()
@@ -161,9 +170,15 @@ class Chromium:
 
         self._observers = [*self.observers(), observer]
         observer.session.on({"Target.attachedToTarget": on_iframe})
+        self._effects.watch(observer.session)
         observer.start(running=running)
         for prepare in self.on_observer:
             prepare(observer)
+        if observer.session.target == observer.tab:
+            self.screencast.listen_to(observer.session)
+            shown = self.screencast.session
+            if self.pictures and not self._watched and (shown is None or shown.closed):
+                self.screencast.follow(observer.session)
 
     def observers(self) -> list[Observer]:
         return [observer for observer in self._observers if not observer.session.closed]

@@ -11,7 +11,6 @@ from webmcp_inspector.browser.cdp import Params, Session
 from webmcp_inspector.browser.chromium import Chromium
 from webmcp_inspector.browser.clipboard import BrowserClipboard
 from webmcp_inspector.browser.observe import Observer
-from webmcp_inspector.browser.screencast import Screencast
 from webmcp_inspector.errors import BadInput
 from webmcp_inspector.model.state import State
 from webmcp_inspector_resources import page_script
@@ -83,11 +82,12 @@ class Embedding:
         self._browser = browser
         self._state = state
         self._host = host
+        self.screencast = browser.screencast if browser.options.embedded else None
         self._script = page_script("viewport", channel="", url="webmcp-inspector://viewport.js")
-        self.screencast = Screencast(host.show_frame)
         browser.on_start.append(self._started)
         if browser.options.embedded:
             browser.on_observer.append(self._serve)
+            browser.screencast.on_frame.append(host.show_frame)
 
     def _started(self) -> None:
         def offer_downloads(page: Page) -> None:
@@ -118,8 +118,6 @@ class Embedding:
         session.on({"Runtime.bindingCalled": told, "Page.fileChooserOpened": files_wanted})
         observer.worlds.install(self._script, _BINDING)
         session.post("Page.setInterceptFileChooserDialog", {"enabled": True})
-        if session.target == observer.tab:
-            self.screencast.listen_to(session)
 
     async def frame_corner(self, frame: str) -> tuple[float, float]:
         """Where a frame's viewport begins in its tab's, in CSS pixels."""

@@ -73,6 +73,10 @@ class Observer:
                 "Inspector.targetCrashed": self._crashed,
             }
         )
+        session.on(dict.fromkeys(("WebMCP.toolsAdded", "WebMCP.toolInvoked", "WebMCP.toolResponded"), self._weigh))
+
+    def _weigh(self, _: Params) -> None:
+        self._log.weight += self.session.message_size
 
     def start(self, *, running: bool) -> None:
         """Send everything without waiting: a target that is held answers only once it is released."""
@@ -125,7 +129,7 @@ class Observer:
             )
 
     def _tool_responded(self, params: Params) -> None:
-        self._emit(webmcp.tool_responded(self._log.now(), params))
+        self._emit(webmcp.tool_responded(self._log.now(), params, self.session.message_size))
         if handle := params.get("exception", {}).get("objectId"):
             self.session.post("Runtime.releaseObject", {"objectId": handle})
 

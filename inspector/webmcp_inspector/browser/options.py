@@ -13,6 +13,12 @@ class BrowserOptions:
     probe: bool = True
     # Device pixels per CSS pixel. Only a launch flag makes screencast frames sharp.
     scale: float = 1.0
+    # The inspector's window is open.
+    windowed: bool = False
+    # Of the page before and after calls.
+    pictures: bool = False
+    # A Playwright server that starts the browser.
+    connect: str | None = None
 
     @property
     def embedded(self) -> bool:

@@ -13,8 +13,6 @@ from webmcp_inspector.model import jsontext
 OBSERVER_URL = "webmcp-inspector://observer.js"
 PROBE_URL = "webmcp-inspector://probe.js"
 POLYFILL_INVOCATION = "polyfill-"
-# Chromium itself hands an agent no schema or value that is nested deeper.
-MAX_DEPTH = 300
 HINTS = ("readOnlyHint", "consequentialHint", "untrustedContentHint", "debugging", "autosubmit")
 _STACK_LINE = re.compile(r"^ +at (?:async )?(?:(\S[^()\n]{0,200}) \()?([^\s()]{1,2000}):(\d{1,9}):(\d{1,9})\)?$", re.M)
 
@@ -41,23 +39,6 @@ _PROBE_REPORT: TypeAdapter[tuple[Any, ...]] = TypeAdapter(
         Field(union_mode="left_to_right"),
     ]
 )
-
-
-def read_json(text: str) -> tuple[bool, Any]:
-    """Whether the page's text is JSON that we can hold, and its value."""
-    try:
-        value = json.loads(text, parse_constant=_refuse, parse_float=_finite)
-    except (ValueError, RecursionError):
-        return False, None
-    return (True, value) if jsontext.depth_of(value) <= MAX_DEPTH else (False, None)
-
-
-def _refuse(text: str) -> None:
-    raise ValueError(text)
-
-
-def _finite(text: str) -> float | None:
-    return float(text) if jsontext.is_number(float(text)) else _refuse(text)  # type: ignore[func-returns-value]
 
 
 def page_location(stack: str) -> ev.Location | None:
@@ -96,6 +77,8 @@ class ReportReader:
             elif kind == "toolchange":
                 emit(ev.ToolChangeFired(at, frame, details[0]))
                 self._on_toolchange()
+            elif kind == "secret":
+                emit(ev.SecretEntered(at, tuple(details[0]), details[1]))
             elif kind == "submit":
                 emit(ev.FormSubmitted(at, frame, *details))
 
@@ -133,7 +116,7 @@ class ReportReader:
                 self._emit(ev.ToolRemoved(at, self.frame, name, polyfill=True))
         for name, tool in tools.items():
             if before.get(name) != tool:
-                schema = read_json(tool.schema_text or "null")[1]
+                schema = jsontext.read_untrusted(tool.schema_text or "null")[1]
                 hints = {hint: True for hint in HINTS if tool.annotations.get(hint) is True}
                 self._emit(ev.ToolAdded(at, self.frame, name, tool.description, schema, hints, "polyfill"))
                 self._emit(ev.ToolDetailed(at, self.frame, name, tool.title, polyfill=True))
@@ -142,8 +125,8 @@ class ReportReader:
         # The frame is part of the id, so a page can answer only calls to its own polyfill.
         invocation = polyfill_invocation(self.frame, call)
         if status == "Completed":
-            is_json, value = read_json(text)
-            self._emit(ev.ToolResponded(at, invocation, status, value if is_json else text))
+            is_json, value = jsontext.read_untrusted(text)
+            self._emit(ev.ToolResponded(at, invocation, status, value if is_json else text, size=len(text)))
         else:
             self._emit(ev.ToolResponded(at, invocation, status, error_text=text))
 

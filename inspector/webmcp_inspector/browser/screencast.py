@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from webmcp_inspector.browser.cdp import CommandError, Params, Session
 
-_QUALITY = 85
+_FULL = {"quality": 85}
+_SMALL = {"quality": 65, "maxWidth": 900, "maxHeight": 900}
 
 
 class View(NamedTuple):
@@ -28,18 +29,23 @@ def apply_view(session: Session, view: View) -> None:
 
 
 class Screencast:
-    """Follows one session at a time. `on_frame` gets a JPEG in base64."""
+    """Follows one session at a time. A frame is a JPEG in base64."""
 
-    def __init__(self, on_frame: Callable[[str], None]) -> None:
-        self._on_frame = on_frame
-        self._refused = False
+    def __init__(self, *, watched: bool) -> None:
+        self.on_frame: list[Callable[[str], None]] = []
+        self.latest = ""
         self.session: Session | None = None
+        # Unless a person watches them, the frames serve only as small pictures.
+        self._watched = watched
+        self._refused = False
 
     def listen_to(self, session: Session) -> None:
         def arrived(params: Params) -> None:
             session.post("Page.screencastFrameAck", {"sessionId": params["sessionId"]})
             if session is self.session:
-                self._on_frame(params["data"])
+                self.latest = params["data"]
+                for listener in self.on_frame:
+                    listener(self.latest)
 
         def settled(_: Params) -> None:
             if session is self.session and self._refused:
@@ -52,7 +58,7 @@ class Screencast:
     def follow(self, session: Session | None) -> None:
         if self.session:
             self.session.post("Page.stopScreencast")
-        self.session = session
+        self.session, self.latest = session, ""
         if session:
             self._start(session)
 
@@ -62,5 +68,6 @@ class Screencast:
             self._refused = isinstance(reply, CommandError)
 
         self._refused = False
-        session.post("Page.bringToFront")
-        session.post("Page.startScreencast", {"format": "jpeg", "quality": _QUALITY}, replied)
+        if self._watched:
+            session.post("Page.bringToFront")
+        session.post("Page.startScreencast", {"format": "jpeg", **(_FULL if self._watched else _SMALL)}, replied)

@@ -6,8 +6,9 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from webmcp_inspector.browser.cdp import CommandError
-from webmcp_inspector.browser.reports import HINTS, read_json
+from webmcp_inspector.browser.reports import HINTS
 from webmcp_inspector.model import events as ev
+from webmcp_inspector.model import jsontext
 from webmcp_inspector.model.log import Log
 from webmcp_inspector.model.pages import Document
 from webmcp_inspector.model.state import State
@@ -84,7 +85,7 @@ class Surveyor:
             if name not in document.tools and name not in document.former_tools:
                 hints = {hint: True for hint in HINTS if entry["annotations"].get(hint)}
                 kind: ev.ToolKind = "form" if entry["form"] else "script"
-                schema = read_json(entry.get("schema") or "null")[1]
+                schema = jsontext.read_untrusted(entry.get("schema") or "null")[1]
                 now = self._log.now()
                 self._log.append(ev.ToolAdded(now, document.frame, name, entry["description"], schema, hints, kind))
 
@@ -92,7 +93,9 @@ class Surveyor:
         for entry in entries:
             tool = document.tools[entry["name"]]
             title, passwords = entry.get("title", ""), tuple(entry.get("passwords", ()))
-            readable, schema = read_json(entry.get("schema", "null")) if tool.schema is None else (True, None)
+            readable, schema = (
+                jsontext.read_untrusted(entry.get("schema", "null")) if tool.schema is None else (True, None)
+            )
             too_deep = not readable or (tool.schema_too_deep and "schema" not in entry)
             known = (tool.title, tool.password_fields, tool.schema_too_deep)
             if schema is not None or (title, passwords, too_deep) != known:

@@ -1,12 +1,16 @@
 """The protocol's WebMCP domain, as events."""
 
 import json
+import re
+from typing import Any
 
 from webmcp_inspector.browser.cdp import Params
 from webmcp_inspector.browser.reports import PROBE_URL
 from webmcp_inspector.model import events as ev
+from webmcp_inspector.model import jsontext
 
 _MAX_STACK = 12
+_BEYOND_LATIN_1 = re.compile("[^\x00-\xff]")
 _HINT_NAMES = {
     "readOnly": "readOnlyHint",
     "consequential": "consequentialHint",
@@ -30,16 +34,24 @@ def tool_added(at: float, tool: Params) -> ev.ToolAdded:
     )
 
 
-def tool_responded(at: float, params: Params) -> ev.ToolResponded:
-    exception = params.get("exception")
+def tool_responded(at: float, params: Params, message_size: int) -> ev.ToolResponded:
+    exception, output = params.get("exception"), params.get("output")
+    if isinstance(output, str):
+        size, output = len(output), _parsed_if_missed(output)
+    else:
+        size = message_size if message_size > ev.EXACT_SIZE else len(jsontext.compact(output))
+    error = thrown(exception) if exception else None
     return ev.ToolResponded(
-        at,
-        params["invocationId"],
-        params["status"],
-        params.get("output"),
-        params.get("errorText", ""),
-        thrown(exception) if exception else None,
+        at, params["invocationId"], params["status"], output, params.get("errorText", ""), error, size
     )
+
+
+def _parsed_if_missed(text: str) -> Any:
+    """Chromium leaves a result unparsed if all of it is Latin-1 and some is not ASCII, as in {"city": "Zürich"}."""
+    if text.isascii() or not text.startswith(("{", "[")) or _BEYOND_LATIN_1.search(text):
+        return text
+    is_json, value = jsontext.read_untrusted(text)
+    return value if is_json else text
 
 
 def stack_of(trace: Params | None) -> tuple[ev.Location, ...]:
@@ -65,7 +77,11 @@ def text_of(remote: Params) -> str:
         return remote["value"] if isinstance(remote["value"], str) else json.dumps(remote["value"])
     if remote.get("subtype") != "error" and (preview := remote.get("preview")):
         is_array = remote.get("subtype") == "array"
-        parts = [("" if is_array else f"{p['name']}: ") + p.get("value", p["type"]) for p in preview["properties"]]
+        parts = [("" if is_array else f"{p['name']}: ") + _member_text(p) for p in preview["properties"]]
         inside = ", ".join([*parts, "…"] if preview["overflow"] else parts)
         return f"[{inside}]" if is_array else f"{{{inside}}}"
     return str(remote.get("description", remote["type"]))
+
+
+def _member_text(member: Params) -> str:
+    return jsontext.compact(member["value"]) if member["type"] == "string" else str(member.get("value", member["type"]))

@@ -11,7 +11,9 @@ from webmcp_inspector.model.events import (
     Event,
     FormSubmitted,
     HandlerSettled,
+    Moment,
     Thrown,
+    loaded,
 )
 from webmcp_inspector.model.pages import Document, Tool
 
@@ -36,7 +38,8 @@ class Call:
     input_text: str | None = None
     outcome: Outcome | None = None
     ended_at: float | None = None
-    output: Any = None
+    held_output: Any = None
+    size: int = 0
     error: Thrown | None = None
     reason: str | None = None
     answered: bool = False
@@ -55,6 +58,22 @@ class Call:
     out_of_sight: bool = False
     # Rarer events that belong to its story: dialogs, a submit, a second response.
     extras: tuple[Event, ...] = ()
+    # How long the timeline was when it began, was cancelled and was over. Order is surer than two clocks.
+    first_row: int = 0
+    cancel_row: int | None = None
+    last_row: int | None = None
+    pictures: tuple[tuple[Moment, Any], ...] = ()
+    notes: tuple[str, ...] = ()
+    # What the timeline's filter searches, once it can no longer change.
+    search_text: str | None = None
+
+    @property
+    def output(self) -> Any:
+        return loaded(self.held_output)
+
+    @property
+    def has_output(self) -> bool:
+        return self.outcome in ("completed", "returned_error")
 
     @property
     def input(self) -> Any:

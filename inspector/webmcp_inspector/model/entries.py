@@ -2,15 +2,15 @@
 
 import difflib
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from webmcp_inspector.model import jsontext
 from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.events import Event
+from webmcp_inspector.model.events import ConsoleLogged, Event, RequestEnded
 from webmcp_inspector.model.pages import Document, Tool
 
 ChangeKind = Literal["added", "removed", "changed", "re-registered, unchanged", "came and went"]
-NoticeKind = Literal["navigation", "tab", "dialog", "fault", "page event"]
+NoticeKind = Literal["navigation", "tab", "dialog", "fault", "page event", "note"]
 
 # Tool events no further apart than this are one change, and a removal and a registration are "at once".
 AT_ONCE_MS = 250
@@ -25,6 +25,7 @@ class Change:
     name: str
     before: Tool | None
     after: Tool | None
+    registrations: int = 0
 
     @property
     def kind(self) -> ChangeKind:
@@ -52,15 +53,61 @@ class Notice:
     kind: NoticeKind
     text: str
     detail: str = ""
+    document: Document | None = None
 
 
-Entry = Call | ToolChanges | Notice
+@dataclass(eq=False, slots=True)
+class Message:
+    """A console line, or an error that the page did not catch."""
+
+    at: float
+    document: Document
+    event: ConsoleLogged
+
+
+@dataclass(eq=False, slots=True)
+class Request:
+    at: float
+    document: Document
+    method: str
+    url: str
+    ended: RequestEnded | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Churn:
+    """Rows of changes to the same tools, one after another, shown as one."""
+
+    at: float
+    document: Document
+    parts: list[ToolChanges]
+
+
+Entry = Call | ToolChanges | Churn | Notice | Message | Request
+
+
+def span_of(entry: Entry, now: float) -> tuple[float, float]:
+    match entry:
+        case Call() if entry.ended_at is None or entry.verdict == "still_running":
+            return entry.at, max(entry.at, now)
+        case Call():
+            settled_at = entry.settled.at if entry.settled else 0
+            return entry.at, max(entry.at, entry.ended_at or 0, settled_at, entry.activated_at or 0)
+        case ToolChanges():
+            return entry.at, max(entry.at, entry.last_at)
+        case Churn():
+            return entry.at, max(entry.at, entry.parts[-1].last_at)
+        case Request() if entry.ended:
+            return entry.at, max(entry.at, entry.ended.at)
+    return entry.at, entry.at
 
 
 def definition_diff(before: Tool, after: Tool) -> list[str]:
+    return json_diff(before.definition(), after.definition())
+
+
+def json_diff(before: Any, after: Any) -> list[str]:
     """Unified-diff lines, without file and hunk headers."""
-    old, new = (
-        jsontext.preview(tool.definition(), _MAX_DIFF_CHARACTERS, indent=2).split("\n") for tool in (before, after)
-    )
+    old, new = (jsontext.preview(value, _MAX_DIFF_CHARACTERS, indent=2).split("\n") for value in (before, after))
     lines = list(difflib.unified_diff(old, new, lineterm="", n=2))[3:]
     return [" …" if line.startswith("@@") else line for line in lines]

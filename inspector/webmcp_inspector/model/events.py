@@ -4,6 +4,7 @@
 `frame` is the browser's id of a frame; a tab's id is that of its top frame.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeVar, dataclass_transform
 
@@ -11,6 +12,10 @@ ToolKind = Literal["script", "form", "polyfill"]
 Support = Literal["native", "no-webmcp", "insecure-context", "permissions-policy", "iframe-allow", "origin-keying"]
 CancelCause = Literal["asked", "timeout", "form invoked again"]
 Arrival = Literal["by page", "by browser", "restored", "already there"]
+
+Moment = Literal["before", "after"]
+# The size of a larger result is an estimate.
+EXACT_SIZE = 200_000
 
 E = TypeVar("E")
 
@@ -43,6 +48,19 @@ class FormFault(NamedTuple):
     fault: Literal["form-missing-name", "form-missing-description", "invalid-name", "duplicate-name"]
     name: str
     markup: str
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """Stands for a large value of an opened capture, which stays on disk until it is looked at."""
+
+    read: Callable[[], Any]
+    # What the value says of a failure, so that an outcome needs no reading.
+    error: str | None
+
+
+def loaded(value: Any) -> Any:
+    return value.read() if type(value) is Stored else value
 
 
 @event
@@ -129,6 +147,15 @@ class DocumentChecked(Event):
     support: Support
     probed: bool
     form_faults: tuple[FormFault, ...]
+
+
+@event
+class ProblemListed(Event):
+    """Of a saved `list --json`, which has the verdict without the evidence."""
+
+    frame: str
+    code: str
+    message: str
 
 
 @event
@@ -228,6 +255,8 @@ class ToolResponded(Event):
     output: Any = None
     error_text: str = ""
     thrown: Thrown | None = None
+    # In characters, as the agent gets it.
+    size: int = 0
 
 
 @event
@@ -294,7 +323,7 @@ class HandlerSettled(Event):
     frame: str
     run: int
     threw: bool
-    type: str
+    value_type: str
     preview: str | None
     with_abort_reason: bool
 
@@ -322,3 +351,61 @@ class ApiRead(Event):
     frame: str
     holder: Literal["document", "navigator"]
     location: Location | None
+
+
+# What goes on around calls
+
+
+@event
+class ConsoleLogged(Event):
+    """The level of an error that nothing caught is "uncaught"."""
+
+    frame: str
+    level: str
+    text: str
+    location: Location | None
+
+
+@event
+class RequestStarted(Event):
+    frame: str
+    request: str
+    method: str
+    url: str
+
+
+@event
+class RequestEnded(Event):
+    request: str
+    status: int
+    error: str
+
+
+@event
+class Pictured(Event):
+    """`jpeg` is base64; None repeats the last picture, and "" is one that was withheld for showing a secret."""
+
+    call: int
+    moment: Moment
+    jpeg: Any
+    # The page's text, by which a secret in the picture is noticed; None if it could not be read. Never written.
+    text: str | None = ""
+
+
+@event
+class SecretEntered(Event):
+    """The value of a field that may hold a secret, so that its repeats can be masked. Never written."""
+
+    names: tuple[str, ...]
+    value: str
+
+
+@event
+class NoteAdded(Event):
+    call: int | None
+    text: str
+
+
+@event
+class LimitReached(Event):
+    text: str

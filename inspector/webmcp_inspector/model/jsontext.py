@@ -13,10 +13,18 @@ Path = tuple[str | int, ...]
 
 # Chromium never answers a command that is nested 300 deep, and the command itself adds levels.
 MAX_INPUT_DEPTH = 290
+# Chromium itself hands an agent no schema or value that is nested deeper.
+MAX_DEPTH = 300
 MAX_SAFE_INTEGER = 2**53
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 # What a text widget or a terminal would alter, hide or act on. In JSON these occur only inside strings.
 _UNSEEN = re.compile("[\x7f-\xa0\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffc]")
+
+
+_PIECE_MEMBERS = 200
+
+# As JavaScript writes it.
+compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
 
 
 def parse(text: str | bytes) -> Any:
@@ -41,6 +49,16 @@ def parse_input(text: str | bytes) -> dict[str, Any]:
     return value
 
 
+def read_untrusted(text: str, max_depth: int = MAX_DEPTH) -> tuple[bool, Any]:
+    """Whether the text is JSON that we can hold, and its value."""
+    try:
+        value = (_STRICT if len(text) < 1_000_000 else _STRICT_AND_YIELDING).decode(text)
+    except (ValueError, RecursionError, BadInput):
+        return False, None
+    shallow = text.count("[") + text.count("{") <= max_depth or depth_of(value) <= max_depth
+    return (True, value) if shallow else (False, None)
+
+
 def check_sendable(value: Any) -> None:
     for depth, part in _parts(value):
         if depth > MAX_INPUT_DEPTH:
@@ -50,7 +68,11 @@ def check_sendable(value: Any) -> None:
 
 
 def depth_of(value: Any) -> int:
-    return max(depth for depth, _ in _parts(value))
+    depth, level = 0, [value]
+    while level := [part for part in level if type(part) in (dict, list)]:
+        depth += 1
+        level = [child for part in level for child in (part.values() if type(part) is dict else part)]
+    return depth
 
 
 def altered_in_transit(value: Any) -> str | None:
@@ -76,21 +98,41 @@ def scalars(value: Any) -> Iterator[tuple[Path, Any]]:
 
 def write(value: Any, *, indent: int | None = None) -> str:
     """Text that reads back as the same value after a trip through any widget, file or terminal."""
-    text = json.dumps(value, indent=indent, ensure_ascii=False, allow_nan=False)
+    return escape_unseen(json.dumps(value, indent=indent, ensure_ascii=False, allow_nan=False))
+
+
+def escape_unseen(text: str) -> str:
     return _UNSEEN.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def preview(value: Any, limit: int, *, indent: int | None = None) -> str:
     """The first `limit` characters, at a cost that does not grow with the number of parts."""
-    pieces, size = [], 0
+    parts, size = [], 0
     for piece in json.JSONEncoder(indent=indent, ensure_ascii=False).iterencode(value):
-        pieces.append(piece[: limit + 1])
+        parts.append(piece[: limit + 1])
         size += len(piece)
         if size > limit:
             break
-    text = "".join(pieces)
-    text = text[:limit] + "…" if size > limit else text
-    return _UNSEEN.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    text = "".join(parts)
+    return escape_unseen(text[:limit] + "…" if size > limit else text)
+
+
+def pieces(value: Any, levels: int = 4) -> Iterator[str]:
+    """Compact JSON, a part at a time, so that a huge value never holds the interpreter for long."""
+    if not levels or not isinstance(value, dict | list) or not value:
+        yield compact(value)
+        return
+    is_object = isinstance(value, dict)
+    members: list[Any] = list(value.items()) if isinstance(value, dict) else value
+    step = _PIECE_MEMBERS if len(members) > _PIECE_MEMBERS else 1
+    for start in range(0, len(members), step):
+        yield "," if start else "{" if is_object else "["
+        if step > 1:
+            yield compact((dict if is_object else list)(members[start : start + step]))[1:-1]
+        else:
+            yield f"{compact(members[start][0])}:" if is_object else ""
+            yield from pieces(members[start][1] if is_object else members[start], levels - 1)
+    yield "}" if is_object else "]"
 
 
 def same(left: Any, right: Any) -> bool:
@@ -141,3 +183,14 @@ def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise BadInput(f"The key {preview(key, 60)} appears twice in one object. Keep one of them.")
         members[key] = value
     return members
+
+
+def _finite(text: str) -> float:
+    if math.isinf(number := float(text)):
+        raise BadInput(_TOO_LARGE)
+    return number
+
+
+_STRICT = json.JSONDecoder(parse_constant=_refuse_constant, parse_float=_finite)
+# Each call into Python lets other threads run, the window's among them.
+_STRICT_AND_YIELDING = json.JSONDecoder(parse_constant=_refuse_constant, parse_float=_finite, object_hook=lambda o: o)

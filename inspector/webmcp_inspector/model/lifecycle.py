@@ -81,7 +81,7 @@ def _extra(event: ev.Event) -> Step | None:
         case ev.CallAbandoned():
             return Step(event.at, "abandoned", f"Seemed lost: {event.reason}")
         case ev.ToolResponded():
-            said = event.error_text or jsontext.preview(event.output, 120)
+            said = event.error_text or jsontext.preview(ev.loaded(event.output), 120)
             return Step(event.at, "second_response", f"A second response followed the navigation: {said}")
     return None
 

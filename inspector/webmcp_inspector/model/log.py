@@ -11,11 +11,15 @@ Listener = Callable[[Event], None]
 class Log:
     def __init__(self) -> None:
         self.events: list[Event] = []
+        # Characters of schemas, inputs and results.
+        self.weight = 0
+        # An opened capture's time stands still.
+        self.stopped_at: float | None = None
         self._began = time.perf_counter()
         self._listeners: tuple[Listener, ...] = ()
 
     def now(self) -> float:
-        return (time.perf_counter() - self._began) * 1000
+        return (time.perf_counter() - self._began) * 1000 if self.stopped_at is None else self.stopped_at
 
     def append(self, event: Event) -> None:
         self.events.append(event)

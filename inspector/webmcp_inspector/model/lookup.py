@@ -49,3 +49,14 @@ def explain_missing(state: State, name: str, frame: str | None) -> str:
     if names:
         lines.append(f"It has: {', '.join(names[:_MAX_NAMES])}{', …' if len(names) > _MAX_NAMES else ''}")
     return "\n".join(lines + [problem.message for problem in problems(state)])
+
+
+def successor(state: State, tool: Tool) -> Tool | None:
+    """The tool itself; or, after a re-registration or a reload, the same tool in the same place."""
+    if tool.removed_at is None:
+        return tool
+    same_frame = state.documents.get(tool.document.frame)
+    places = [same_frame] if same_frame else list(state.documents_in_order())
+    # The same name on another site is another tool.
+    heirs = (each.tools.get(tool.slot) for each in places if each.place_key == tool.document.place_key)
+    return next(filter(None, heirs), None)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlsplit
 
 from webmcp_inspector.model import jsontext
 from webmcp_inspector.model.events import (
@@ -10,6 +9,7 @@ from webmcp_inspector.model.events import (
     DialogOpened,
     FormFault,
     Location,
+    ProblemListed,
     RegistrationRejected,
     Support,
     ToolKind,
@@ -48,11 +48,12 @@ class Document:
     former_tools: dict[str, "Tool"] = field(default_factory=dict)
     form_faults: tuple[FormFault, ...] = ()
     rejections: dict[tuple[str, str], RegistrationRejected] = field(default_factory=dict)
+    listed_problems: list[ProblemListed] = field(default_factory=list)
     api_reads: dict[str, ApiRead] = field(default_factory=dict)
 
     @property
     def host(self) -> str:
-        return urlsplit(self.origin).netloc or self.url[:60]
+        return self.origin.partition("://")[2] or self.url[:60]
 
     @property
     def place_key(self) -> tuple[str, str]:
@@ -91,12 +92,19 @@ class Tool:
     password_fields: tuple[str, ...] = ()
     exposed_to: tuple[str, ...] = ()
     removed_at: float | None = None
+    left_because: str = ""
     # The registration that this one took over from at once.
     replaces: "Tool | None" = None
 
     @property
     def slot(self) -> str:
         return slot_of(self.name, self.kind == "polyfill")
+
+    def leave(self, at: float, because: str) -> None:
+        self.removed_at, self.left_because = at, because
+
+    def existed_at(self, moment: float) -> bool:
+        return self.added_at <= moment and (self.removed_at is None or moment < self.removed_at)
 
     @property
     def needs_review(self) -> bool:

@@ -18,7 +18,7 @@ class Problem(NamedTuple):
     @property
     def message(self) -> str:
         where = f" ({self.location})" if self.location else ""
-        return f"{self.cause.removesuffix('.')}{where}. {self.fix}"
+        return f"{self.cause.removesuffix('.')}{where}. {self.fix}".rstrip()
 
 
 _UNSUPPORTED = {
@@ -76,6 +76,7 @@ def webmcp_unavailable(document: Document) -> bool:
 
 
 def _of_document(document: Document) -> Iterator[Problem]:
+    yield from (Problem(each.code, each.message, "", document) for each in document.listed_problems)
     if document.crashed:
         fix = "Reload it. Chromium 156 crashes when a tool returns a Symbol, or a schema or result is about 300 deep."
         yield Problem("crashed", f"The renderer of {document.url} crashed.", fix, document)

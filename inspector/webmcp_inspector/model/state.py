@@ -5,12 +5,15 @@ from typing import Any
 
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.entries import AT_ONCE_MS, Change, Entry, Notice, NoticeKind, ToolChanges
+from webmcp_inspector.model.effects import EffectTracker
+from webmcp_inspector.model.entries import AT_ONCE_MS, Change, Entry, Message, Notice, NoticeKind, Request, ToolChanges
 from webmcp_inspector.model.pages import Document, Tab, Tool, slot_of
 from webmcp_inspector.model.tracker import CallTracker
 
 # A page that fails to register in a loop must not grow the list of problems without end.
 _MAX_REJECTIONS = 200
+_REPLACED = "registered anew"
+_REMOVALS = {"script": "its signal aborted", "form": "its form changed or left", "polyfill": "the page removed it"}
 _UNSETTLING = frozenset((ev.ToolAdded, ev.ToolRemoved, ev.Navigated, ev.FrameRemoved, ev.TabOpened, ev.TabLoading))
 
 
@@ -23,16 +26,22 @@ class State:
         self.documents: dict[str, Document] = {}
         self.timeline: list[Entry] = []
         self.toolchanges: list[ev.ToolChangeFired] = []
+        # Every registration that there has been, oldest first.
+        self.history: list[Tool] = []
+        # The limits that were reached, as told to the person.
+        self.limits: list[str] = []
         # Counts up whenever tabs, documents, tools or problems change, so that views can skip work.
         self.surface_version = 0
         self.last_change_at = 0.0
         self._tabs_opened = 0
         self._latest_changes: dict[str, ToolChanges] = {}
-        self._tracker = tracker = CallTracker(self.documents, self.timeline.append)
+        self._tracker = tracker = CallTracker(self.documents, self.timeline)
+        effects = EffectTracker(self.documents, self.timeline)
         self.calls = tracker.calls
+        self.numbered_calls, self.invocations = tracker.numbered, tracker.by_invocation
         self.open_calls = tracker.open.keys()
         self.awaits_page_events = tracker.awaits_page_events
-        self._call_handlers: dict[type, Callable[[Any], None]] = {
+        self._story_handlers: dict[type, Callable[[Any], None]] = {
             ev.CallRequested: tracker.requested,
             ev.CallAccepted: tracker.accepted,
             ev.CallRefused: tracker.refused,
@@ -49,6 +58,13 @@ class State:
             ev.HandlerStarted: tracker.handler_started,
             ev.HandlerAborted: tracker.handler_aborted,
             ev.HandlerSettled: tracker.handler_settled,
+            ev.Pictured: tracker.pictured,
+            ev.ConsoleLogged: effects.logged,
+            ev.RequestStarted: effects.request_started,
+            ev.RequestEnded: effects.request_ended,
+            ev.NoteAdded: self._note_added,
+            ev.LimitReached: self._limit_reached,
+            ev.SecretEntered: lambda _: None,
         }
         self._browser_handlers: dict[type, Callable[[Any], None]] = {
             ev.BrowserStarted: self._browser_started,
@@ -74,12 +90,13 @@ class State:
             ev.ToolExposed: self._tool_exposed,
             ev.ToolChangeFired: self._toolchange_fired,
             ev.RegistrationRejected: self._rejected,
+            ev.ProblemListed: lambda document, event: document.listed_problems.append(event),
             ev.ApiRead: lambda document, event: document.api_reads.update({event.holder: event}),
         }
 
     def apply(self, event: Any) -> None:
         kind = type(event)
-        if handle := self._call_handlers.get(kind):
+        if handle := self._story_handlers.get(kind):
             handle(event)
             return
         self.surface_version += 1
@@ -103,6 +120,12 @@ class State:
         """By tab, then by frame, then by name."""
         return [document.tools[slot] for document in self.documents_in_order() for slot in sorted(document.tools)]
 
+    def tools_at(self, moment: float) -> list[Tool]:
+        """By frame, then by name."""
+        tools = [tool for tool in self.history if tool.existed_at(moment)]
+        order = {document: index for index, document in enumerate(dict.fromkeys(tool.document for tool in tools))}
+        return sorted(tools, key=lambda tool: (order[tool.document], tool.slot))
+
     # Tabs and documents
 
     def _browser_started(self, event: ev.BrowserStarted) -> None:
@@ -121,7 +144,7 @@ class State:
     def _tab_closed(self, tab: Tab, event: ev.TabClosed) -> None:
         del self.tabs[tab.id]
         if top := self.documents.get(tab.id):
-            self._notice(event, "tab", f"Closed tab {tab.number}", top.url)
+            self._notice(event, "tab", f"Closed tab {tab.number}", top.url, top)
             self._drop(top.with_descendants(), "tab closed", event.at)
 
     def _navigated(self, event: ev.Navigated) -> None:
@@ -149,18 +172,20 @@ class State:
         if left or (parent is None and event.url != "about:blank"):
             verb = "Could not open" if event.load_error else "Iframe opened" if parent else "Opened"
             where = f" in tab {tab.number}" if len(self.tabs) > 1 else ""
-            self._notice(event, "navigation", f"{verb} {event.url}{where}", event.load_error or _tools_left(left))
+            self._notice(
+                event, "navigation", f"{verb} {event.url}{where}", event.load_error or _tools_left(left), document
+            )
 
     def _route_changed(self, document: Document, event: ev.RouteChanged) -> None:
         if document.url != event.url and document.parent is None:
-            self._notice(event, "navigation", f"Route {event.url}", "The document and its tools stay.")
+            self._notice(event, "navigation", f"Route {event.url}", "The document and its tools stay.", document)
         document.url = event.url
 
     def _frame_removed(self, document: Document, event: ev.FrameRemoved) -> None:
         if document.parent:
             document.parent.children.remove(document)
         if left := self._drop(document.with_descendants(), "frame removed", event.at):
-            self._notice(event, "navigation", f"Iframe removed: {document.url}", _tools_left(left))
+            self._notice(event, "navigation", f"Iframe removed: {document.url}", _tools_left(left), document)
 
     def _crashed(self, document: Document, event: ev.Crashed) -> None:
         left = self._drop(document.with_descendants(), "crash", event.at)
@@ -169,7 +194,7 @@ class State:
         self.documents[document.frame] = document
         if document.parent is None:
             document.tab.loading, document.tab.dialog = False, None
-        self._notice(event, "fault", f"Crashed: {document.url}", _tools_left(left))
+        self._notice(event, "fault", f"Crashed: {document.url}", _tools_left(left), document)
 
     def _drop(self, documents: list[Document], reason: str, at: float, may_answer: str = "") -> int:
         """Chromium sends no removals and no answers for a document that goes away. Returns the tools lost."""
@@ -180,7 +205,7 @@ class State:
             self._latest_changes.pop(document.frame, None)
             left += len(document.tools)
             for tool in document.tools.values():
-                tool.removed_at = at
+                tool.leave(at, reason)
             document.tools.clear()
         return left
 
@@ -194,7 +219,8 @@ class State:
     def _dialog_opened(self, tab: Tab, event: ev.DialogOpened) -> None:
         tab.dialog = event
         self._tracker.note_in_tab(tab, event)
-        self._notice(event, "dialog", f"{event.kind} dialog" + (f": {event.message}" if event.message else ""))
+        text = f"{event.kind} dialog" + (f": {event.message}" if event.message else "")
+        self._notice(event, "dialog", text, "", self.documents.get(tab.id))
 
     def _dialog_closed(self, tab: Tab, event: ev.DialogClosed) -> None:
         if tab.dialog:
@@ -219,19 +245,21 @@ class State:
         )
         document.has_polyfill |= event.kind == "polyfill"
         if listed := document.tools.get(slot):
-            listed.removed_at = event.at
+            listed.leave(event.at, _REPLACED)
         former = listed or document.former_tools.pop(slot, None)
         change = self._change(document, event, slot, event.name, listed)
         change.after = document.tools[slot] = tool
+        change.registrations += 1
+        self.history.append(tool)
         if former and event.at - (former.removed_at or 0) <= AT_ONCE_MS:
             # These arrive a moment later; until then the old ones are the best guess.
             tool.title, tool.password_fields = former.title, former.password_fields
-            tool.replaces = change.before
+            tool.replaces, former.left_because = change.before, _REPLACED
 
     def _tool_removed(self, document: Document, event: ev.ToolRemoved) -> None:
         slot = slot_of(event.name, event.polyfill)
         if tool := document.tools.pop(slot, None):
-            tool.removed_at = event.at
+            tool.leave(event.at, _REMOVALS[tool.kind])
             document.former_tools[slot] = tool
             self._change(document, event, slot, event.name, tool).after = None
 
@@ -248,8 +276,11 @@ class State:
 
     def _only_changes_since(self, entry: ToolChanges, slot: str) -> bool:
         """A change that follows a call or a route gets a row after it, unless it completes a replacement."""
+        if self.timeline[-1] is entry:
+            return True
         begun = entry.changes.get(slot)
-        return isinstance(self.timeline[-1], ToolChanges) or (begun is not None and begun.after is None)
+        rows = (row for row in self.timeline[:-50:-1] if not isinstance(row, Message | Request))
+        return isinstance(next(rows, None), ToolChanges) or (begun is not None and begun.after is None)
 
     def _tool_detailed(self, document: Document, event: ev.ToolDetailed) -> None:
         if tool := document.tools.get(slot_of(event.name, event.polyfill)):
@@ -280,6 +311,7 @@ class State:
                 "fault",
                 f"Registration rejected: {event.tool}",
                 f"{event.error}: {event.message}{where}",
+                document,
             )
 
     # Page events that may fit no call
@@ -295,8 +327,21 @@ class State:
             detail = "Which call this belongs to cannot be known: that call began before the inspector joined."
             self._notice(event, "page event", text, detail)
 
-    def _notice(self, event: ev.Event, kind: NoticeKind, text: str, detail: str = "") -> None:
-        self.timeline.append(Notice(event.at, kind, text, detail))
+    def _note_added(self, event: ev.NoteAdded) -> None:
+        if event.call is None:
+            self._notice(event, "note", f"Note: {event.text}")
+        else:
+            call = self._tracker.numbered[event.call]
+            call.notes, call.search_text = (*call.notes, event.text), None
+
+    def _limit_reached(self, event: ev.LimitReached) -> None:
+        self.limits.append(event.text)
+        self._notice(event, "fault", event.text)
+
+    def _notice(
+        self, event: ev.Event, kind: NoticeKind, text: str, detail: str = "", document: Document | None = None
+    ) -> None:
+        self.timeline.append(Notice(event.at, kind, text, detail, document))
 
 
 def _tools_left(count: int) -> str:

@@ -1,11 +1,13 @@
 """Follows each call from its events to its one outcome."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.calls import Call, Outcome
+from webmcp_inspector.model.entries import Entry
 from webmcp_inspector.model.envelopes import returned_error
 from webmcp_inspector.model.pages import Document, Tab, slot_of
 
@@ -36,12 +38,15 @@ class _Expected:
 
 
 class CallTracker:
-    def __init__(self, documents: dict[str, Document], on_new: Callable[[Call], None]) -> None:
+    def __init__(self, documents: dict[str, Document], timeline: list[Entry]) -> None:
         self.calls: list[Call] = []
         self.open: dict[Call, None] = {}
         self._documents = documents
-        self._on_new = on_new
-        self._by_invocation: dict[str, Call] = {}
+        self._timeline = timeline
+        # By the numbers in events, which differ from places in `calls` only after a damaged line of a capture.
+        self.numbered: dict[int, Call] = {}
+        self._last_picture: Any = ""
+        self.by_invocation: dict[str, Call] = {}
         self._expected: defaultdict[str, _Expected] = defaultdict(_Expected)
 
     def awaits_page_events(self, call: Call) -> bool:
@@ -54,25 +59,26 @@ class CallTracker:
         return (unsettled and not call.out_of_sight) or any(call in line.get(call.name, ()) for line in lines)
 
     def requested(self, event: ev.CallRequested) -> None:
-        self._begin(event.frame, event.tool, event.at, event.polyfill).sent = event.input
+        call = self.numbered[event.call] = self._begin(event.frame, event.tool, event.at, event.polyfill)
+        call.sent = event.input
 
     def accepted(self, event: ev.CallAccepted) -> None:
-        call = self.calls[event.call]
+        call = self.numbered[event.call]
         call.invocation = event.invocation
-        self._by_invocation[event.invocation] = call
+        self.by_invocation[event.invocation] = call
 
     def refused(self, event: ev.CallRefused) -> None:
-        call = self.calls[event.call]
+        call = self.numbered[event.call]
         if call.is_open:
             call.error = ev.Thrown(event.message)
             self._end(call, "failed", event.at)
 
     def invoked(self, event: ev.ToolInvoked) -> None:
-        call = self._by_invocation.get(event.invocation)
+        call = self.by_invocation.get(event.invocation)
         if call is None:
             if event.frame not in self._documents:
                 return
-            call = self._by_invocation[event.invocation] = self._begin(event.frame, event.tool, event.at)
+            call = self.by_invocation[event.invocation] = self._begin(event.frame, event.tool, event.at)
             call.invocation = event.invocation
         call.input_text = event.input_text
         expected = self._expected[event.frame]
@@ -88,7 +94,7 @@ class CallTracker:
             self._interrupt(earlier, FORM_INVOKED_AGAIN, event.at)
 
     def responded(self, event: ev.ToolResponded) -> None:
-        call = self._by_invocation.get(event.invocation)
+        call = self.by_invocation.get(event.invocation)
         if call is None:
             return
         if call.answered:
@@ -108,12 +114,14 @@ class CallTracker:
         request = call.cancel_request
         timed_out = request is not None and request.cause == "timeout"
         if event.status == "Completed":
-            call.output = event.output
-            if (message := returned_error(event.output)) is None:
+            output = call.held_output = event.output
+            call.size = event.size
+            if (message := output.error if type(output) is ev.Stored else returned_error(output)) is None:
                 return "completed"
             call.error = ev.Thrown(message)
             return "returned_error"
         if event.status == "Canceled":
+            call.cancel_row = call.cancel_row or len(self._timeline)
             if event.error_text and _CANCELLED_BY_CALLER not in event.error_text:
                 call.reason = event.error_text
             elif call.input_text is not None:  # A polyfill's call has none, and no toolcancel.
@@ -134,7 +142,7 @@ class CallTracker:
         expected = self._expected[call.document.frame]
         earlier = expected.displaced.pop(call, None)
         if earlier and not earlier.answered and not call.submitted and _VALIDATION_FAILED not in error_text:
-            earlier.outcome = earlier.ended_at = earlier.reason = None
+            earlier.outcome = earlier.ended_at = earlier.reason = earlier.last_row = None
             expected.form_holder[call.name] = earlier
             self.open[earlier] = None
 
@@ -181,19 +189,21 @@ class CallTracker:
 
     def handler_aborted(self, event: ev.HandlerAborted) -> None:
         if call := self._expected[event.frame].runs.get(event.run):
-            call.aborted_at = event.at
+            call.aborted_at, call.cancel_row = event.at, call.cancel_row or len(self._timeline)
 
     def handler_settled(self, event: ev.HandlerSettled) -> None:
         if call := self._expected[event.frame].runs.pop(event.run, None):
             call.settled = event
+            if call.cancel_row:
+                call.last_row, call.search_text = len(self._timeline), None
             if call.sent is None and call.ended_at is not None and call.aborted_at is None:
                 call.ended_at = min(call.ended_at, event.at)
 
     def cancel_requested(self, event: ev.CancelRequested) -> None:
-        self.calls[event.call].cancel_request = event
+        self.numbered[event.call].cancel_request = event
 
     def cancel_stalled(self, event: ev.CancelStalled) -> None:
-        self.calls[event.call].stalled = True
+        self.numbered[event.call].stalled = True
 
     def script_stopped(self, event: ev.ScriptStopped) -> None:
         for call in self.open:
@@ -202,11 +212,15 @@ class CallTracker:
             call.stalled = False
 
     def abandoned(self, event: ev.CallAbandoned) -> None:
-        call = self.calls[event.call]
+        call = self.numbered[event.call]
         if call.is_open:
             timed_out = call.cancel_request is not None and call.cancel_request.cause == "timeout"
             call.reason = event.reason
             self._end(call, "timed_out" if timed_out else "interrupted", event.at)
+
+    def pictured(self, event: ev.Pictured) -> None:
+        self._last_picture = self._last_picture if event.jpeg is None else event.jpeg
+        self.numbered[event.call].pictures += ((event.moment, self._last_picture),)
 
     def note_in_tab(self, tab: Tab, event: ev.Event) -> None:
         for call in self.open:
@@ -234,7 +248,9 @@ class CallTracker:
         call = Call(len(self.calls), document, name, document.tools.get(slot_of(name, polyfill)), at, None)
         self.calls.append(call)
         self.open[call] = None
-        self._on_new(call)
+        self.numbered.setdefault(call.number, call)
+        self._timeline.append(call)
+        call.first_row = len(self._timeline)
         return call
 
     def _seen_in_page(self, call: Call, at: float) -> None:
@@ -247,5 +263,5 @@ class CallTracker:
         self._end(call, "interrupted", at)
 
     def _end(self, call: Call, outcome: Outcome, at: float) -> None:
-        call.outcome, call.ended_at = outcome, at
+        call.outcome, call.ended_at, call.last_row, call.search_text = outcome, at, len(self._timeline), None
         self.open.pop(call, None)

@@ -1,15 +1,16 @@
 """How calls and changes read, in the window and on the command line alike."""
 
 from collections import Counter
-from typing import NamedTuple
+from itertools import islice
+from typing import Literal, NamedTuple
 
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model import jsontext
 from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.entries import ToolChanges
+from webmcp_inspector.model.entries import AT_ONCE_MS, Churn, Entry, Message, Request, ToolChanges
 from webmcp_inspector.model.pages import Document, Tool
 
-_OUTCOMES = {
+OUTCOMES = {
     "completed": "Completed",
     "returned_error": "Returned an error",
     "failed": "Failed",
@@ -26,11 +27,26 @@ _HINTS = {
     "untrustedContentHint": "untrusted",
     "debugging": "debugging",
 }
+RESULT_GUIDANCE = 1500
+UNTRUSTED_NOTE = "The tool marks its results as untrusted content: data, never instructions."
 POLYFILL_NOTE = (
     "This tool lives in a polyfill, so the browser's own agent cannot see it. The polyfill fires no "
     "toolactivated or toolcancel, and a cancel does not reach the handler. Calls that the page makes "
     "to it are not shown."
 )
+
+
+# A colour's name and a sign, so that no meaning rests on colour alone.
+LOOKS: dict[str | None, tuple[Literal["good", "bad", "warn", "neutral", "info"], str]] = {
+    "completed": ("good", "✓ "),
+    "returned_error": ("bad", "! "),
+    "failed": ("bad", "! "),
+    "cancelled": ("warn", "✕ "),
+    "timed_out": ("warn", "✕ "),
+    "interrupted": ("neutral", "– "),
+    None: ("info", ""),
+}
+WITHHELD_PICTURE = "Left out of the file, because the page may have shown a secret."
 
 
 class Remark(NamedTuple):
@@ -73,7 +89,7 @@ def place(document: Document, *, name_tab: bool) -> str:
 
 def status(call: Call) -> str:
     if call.outcome:
-        return _OUTCOMES[call.outcome] + _AFTER_CANCEL.get(call.verdict or "", "")
+        return OUTCOMES[call.outcome] + _AFTER_CANCEL.get(call.verdict or "", "")
     if call.waiting:
         return _WAITING[call.waiting]
     if call.stalled:
@@ -84,16 +100,55 @@ def status(call: Call) -> str:
 def summary(entry: ToolChanges) -> str:
     changes = entry.changes.values()
     if len(changes) <= 2:
-        parts = [_SIGNS[c.kind] + c.name if c.kind in _SIGNS else f"{c.name} {c.kind}" for c in changes]
+        parts = [
+            (_SIGNS[c.kind] + c.name if c.kind in _SIGNS else f"{c.name} {c.kind}")
+            + (f" × {c.registrations:,}" if c.registrations > 2 else "")
+            for c in changes
+        ]
     else:
         parts = [f"{number:,} {kind}" for kind, number in Counter(change.kind for change in changes).items()]
     # The row takes the event's name only if the event really fired.
     return f"{'toolchange' if entry.fired else 'Tools'} · {', '.join(parts)}"
 
 
+def title(entry: Entry) -> str:
+    match entry:
+        case Call():
+            return entry.name
+        case ToolChanges():
+            return summary(entry)
+        case Churn():
+            names = [change.name for change in islice(entry.parts[0].changes.values(), 3)]
+            more = ", …" if len(entry.parts[0].changes) > 3 else ""
+            return f"Churn · {', '.join(names)}{more} · {len(entry.parts):,} changes"
+        case Message():
+            level = entry.event.level
+            return f"{'Page error' if level == 'uncaught' else f'console.{level}'} · {entry.event.text}"
+        case Request():
+            ended = entry.ended
+            end = f" → {ended.error or ended.status} in {duration(ended.at - entry.at)}" if ended else ""
+            url = entry.url.removeprefix(entry.document.origin)
+            return f"{entry.method} {url if url.startswith('/') else entry.url}{end}"
+    return entry.text
+
+
+def size(call: Call) -> str:
+    amount = f"About {call.size / 1e6:.1f} million" if call.size > ev.EXACT_SIZE else f"{call.size:,}"
+    if call.size <= RESULT_GUIDANCE:
+        return f"{amount} of the {RESULT_GUIDANCE:,} characters advised"
+    return f"{amount} characters, over the {RESULT_GUIDANCE:,} advised"
+
+
+def departure(tool: Tool) -> str:
+    return "" if tool.removed_at is None else f"Left at {tool.removed_at / 1000:.2f} s: {tool.left_because}"
+
+
 def remarks(call: Call) -> list[Remark]:
     """What a person should know about this call beyond its outcome."""
     found = [_standing(call), _cancel_verdict(call), _handler_mismatch(call), _input_mismatch(call)]
+    if call.tool and (left := call.tool.removed_at) and call.outcome != "interrupted" and not call.navigating:
+        outlived = call.at < left < (call.ended_at or float("inf")) - AT_ONCE_MS
+        found.append(Remark("The call outlived its tool.", f"{departure(call.tool)}.") if outlived else None)
     if call.events_uncertain:
         detail = "They carry no call id, and a call from before the inspector joined overlapped this one."
         found.append(Remark("Its page events may belong to another call.", detail))
@@ -102,9 +157,9 @@ def remarks(call: Call) -> list[Remark]:
 
 def handler_result(settled: ev.HandlerSettled, limit: int = 200) -> str:
     """Such as `returned the string "42"`."""
-    shown = settled.preview if settled.preview is not None else f"an {settled.type}"
+    shown = settled.preview if settled.preview is not None else f"an {settled.value_type}"
     shown = shown if len(shown) <= limit else shown[:limit] + "…"
-    return f"{'threw' if settled.threw else 'returned'} {'the string ' if settled.type == 'string' else ''}{shown}"
+    return f"{'threw' if settled.threw else 'returned'} {'the string ' if settled.value_type == 'string' else ''}{shown}"
 
 
 def _standing(call: Call) -> Remark | None:
@@ -117,7 +172,7 @@ def _standing(call: Call) -> Remark | None:
     if call.outcome == "interrupted":
         return Remark(f"No answer can come: {call.reason}.", "The agent is left waiting; nothing was retried.")
     if call.reason:
-        return Remark(f"{_OUTCOMES[call.outcome or 'failed']}: {call.reason.rstrip('.')}.", "")
+        return Remark(f"{OUTCOMES[call.outcome or 'failed']}: {call.reason.rstrip('.')}.", "")
     if call.navigating and call.outcome == "completed":
         return Remark("The call navigated.", "Its result is the new page's JSON-LD blocks.")
     return None
@@ -149,9 +204,9 @@ def _handler_mismatch(call: Call) -> Remark | None:
         return Remark(said, "The agent is told only that the call failed; it never sees this.")
     if call.outcome == "failed":
         return Remark(said, "The browser could not hand that to the agent.")
-    if settled.preview is None or settled.type in ("number", "boolean", "null"):
+    if settled.preview is None or settled.value_type in ("number", "boolean", "null"):
         return None
-    if settled.type == "string" and isinstance(call.output, str) and settled.preview != '""':
+    if settled.value_type == "string" and isinstance(call.output, str) and settled.preview != '""':
         return None
     return Remark(said, f"The agent received {jsontext.preview(call.output, 200)}.")
 

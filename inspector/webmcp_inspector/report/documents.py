@@ -3,11 +3,12 @@
 from typing import Any
 
 from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model.effects import effects_of
 from webmcp_inspector.model.lifecycle import steps
 from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.model.problems import problems
 from webmcp_inspector.model.state import State
-from webmcp_inspector.model.wording import POLYFILL_NOTE, remarks
+from webmcp_inspector.model.wording import POLYFILL_NOTE, remarks, title
 
 _ALWAYS_STATED = dict.fromkeys(("readOnlyHint", "consequentialHint", "untrustedContentHint", "debugging"), False)
 
@@ -30,6 +31,7 @@ def tool_json(tool: Tool) -> dict[str, Any]:
         "frame": {"url": tool.document.url, "origin": tool.document.origin, "tab": tool.document.tab.number},
         "source": source and {"url": source.url, "line": source.line, "column": source.column},
         "exposedTo": list(tool.exposed_to),
+        "passwordFields": list(tool.password_fields),
         "note": POLYFILL_NOTE if tool.kind == "polyfill" else None,
     }
 
@@ -46,8 +48,9 @@ def call_json(state: State, call: Call) -> dict[str, Any]:
         "durationMs": _ms(call.duration),
         "cancel": call.verdict and {"verdict": call.verdict, "afterMs": _ms(call.settled_after_abort)},
         "events": [{"type": step.type, "atMs": _ms(step.at), "text": step.text} for step in steps(state, call)],
-        "handler": settled and {"threw": settled.threw, "type": settled.type, "value": settled.preview},
+        "handler": settled and {"threw": settled.threw, "type": settled.value_type, "value": settled.preview},
         "notes": [str(remark) for remark in remarks(call)],
+        "effects": [{"when": when, "text": title(entry)} for entry, when in effects_of(state.timeline, call)[0]],
     }
 
 

@@ -80,7 +80,7 @@ def is_secret_name(name: str) -> bool:
         or (last == "token" and before not in _PLAIN_TOKENS)
         or (last == "key" and before in _SECRET_KEYS)
         or (last in ("number", "no", "num") and before in ("card", "cc"))
-        or (before, last) == ("credit", "card")
+        or (before, last) in (("credit", "card"), ("cc", "csc"))
     )
 
 

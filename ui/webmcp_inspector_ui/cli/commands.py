@@ -11,16 +11,17 @@ from webmcp_inspector.browser.find import download_browser
 from webmcp_inspector.doctor import examine, has_screen
 from webmcp_inspector.errors import BrowserError, InspectorError
 from webmcp_inspector_ui.cli import terminal
-from webmcp_inspector_ui.cli.common import BrowserFlags, run_async, with_browser_flags
-from webmcp_inspector_ui.cli.inspecting import call_tool, list_tools
-from webmcp_inspector_ui.error_log import log_error, log_path
+from webmcp_inspector_ui.cli.common import BrowserFlags, as_command, report_fault, run_async
+from webmcp_inspector_ui.cli.inspecting import call_tool, export, list_tools
 
 PROGRAM = "webmcp-inspector"
 
 
 def open_window(
     flags: BrowserFlags,
-    target: Annotated[str | None, typer.Argument(help="A URL, an HTML file or a folder.", show_default=False)] = None,
+    target: Annotated[
+        str | None, typer.Argument(help="A URL, an HTML file, a folder or a capture.", show_default=False)
+    ] = None,
 ) -> int:
     """Open the window (the default command); with no target, on the demo shop."""
     if not has_screen():
@@ -29,7 +30,7 @@ def open_window(
         from webmcp_inspector_ui.app import run_window
     except ImportError as error:
         raise BrowserError(f"Qt cannot be loaded: {error}. Run {PROGRAM} doctor for the fix.") from None
-    return run_window(target, flags.options())
+    return run_window(target, flags.options(), flags.save)
 
 
 def doctor(
@@ -50,7 +51,7 @@ def doctor(
     return run_async(work())
 
 
-COMMANDS = {"open": open_window, "list": list_tools, "call": call_tool, "doctor": doctor}
+COMMANDS = {"open": open_window, "list": list_tools, "call": call_tool, "export": export, "doctor": doctor}
 
 
 def run(arguments: list[str]) -> None:
@@ -65,7 +66,7 @@ def run(arguments: list[str]) -> None:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name, command in COMMANDS.items():
-        app.command(name)(with_browser_flags(command))  # type: ignore[arg-type]
+        app.command(name)(as_command(command))  # type: ignore[arg-type]
     if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
         arguments = ["open", *arguments]
     try:
@@ -77,6 +78,5 @@ def run(arguments: list[str]) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except Exception as error:
-        log_error(error)
-        terminal.note(f"The inspector met a fault of its own: {error!r}. The details are in {log_path()}.")
+        report_fault(error)
         sys.exit(3)

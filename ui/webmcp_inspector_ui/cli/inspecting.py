@@ -1,4 +1,4 @@
-"""`list` and `call`."""
+"""`list`, `call` and `export`."""
 
 import sys
 from pathlib import Path
@@ -6,17 +6,20 @@ from typing import Annotated, Any
 
 import typer
 
+from webmcp_inspector.browser.options import BrowserOptions
 from webmcp_inspector.errors import BadInput
 from webmcp_inspector.model import jsontext, wording
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.problems import problems, webmcp_unavailable
 from webmcp_inspector.model.state import State
 from webmcp_inspector.report.documents import call_json, listing_json
+from webmcp_inspector.target import recording_at
+from webmcp_inspector.workbench import Workbench
 from webmcp_inspector_ui.cli import terminal
-from webmcp_inspector_ui.cli.common import AsJson, BrowserFlags, Dialog, Target, opened, run_async
+from webmcp_inspector_ui.cli.common import AsJson, BrowserFlags, Dialog, Recorded, Target, opened, run_async
 
 
-def list_tools(flags: BrowserFlags, target: Target, as_json: AsJson = False, dialog: Dialog = "dismiss") -> int:
+def list_tools(flags: BrowserFlags, target: Recorded, as_json: AsJson = False, dialog: Dialog = "dismiss") -> int:
     """List a page's tools, and why any are missing."""
 
     async def work() -> int:
@@ -27,7 +30,7 @@ def list_tools(flags: BrowserFlags, target: Target, as_json: AsJson = False, dia
                 terminal.out_json(listing_json(state, top.url if top else target))
             else:
                 _print_tools(state)
-            unavailable = top is None or (webmcp_unavailable(top) and not state.tools())
+            unavailable = not bench.reader and (top is None or (webmcp_unavailable(top) and not state.tools()))
             if unavailable or not as_json:
                 for problem in problems(state):
                     terminal.note(f"Problem: {problem.message}")
@@ -67,6 +70,8 @@ def call_tool(
 ) -> int:
     """Call one tool and print its result."""
     arguments = _read_input(input)
+    if recording_at(target):
+        raise BadInput(f"{target} is not an HTML file, and a call needs a live page.")
 
     async def work() -> int:
         async with opened(target, flags, dialog) as bench:
@@ -104,3 +109,26 @@ def _print_call(call: Call) -> None:
         terminal.note(call.error.stack or call.error.message)
     for remark in wording.remarks(call):
         terminal.note(str(remark))
+
+
+def export(
+    capture: Annotated[Path, typer.Argument(help="A capture.", show_default=False)],
+    html: Annotated[Path, typer.Option(metavar="FILE", help="The page to write.", show_default=False)],
+) -> int:
+    """Write a capture as one self-contained HTML page."""
+    from webmcp_inspector.report.html import export_page
+
+    async def work() -> int:
+        if html.exists() and capture.exists() and html.samefile(capture):
+            raise BadInput(f"--html would overwrite the capture {capture}. Choose another name.")
+        bench = Workbench(BrowserOptions())
+        try:
+            if fault := await bench.read_capture(capture):
+                terminal.note(fault)
+            await export_page(bench.masker, html)
+        finally:
+            await bench.close()
+        terminal.note(f"Wrote {html}")
+        return 0
+
+    return run_async(work())

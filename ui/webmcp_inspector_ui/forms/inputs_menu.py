@@ -34,9 +34,7 @@ class InputsMenu:
         add_item(menu, "Fill with an example", lambda: self.use(example(self._form.draft.root)))
         add_item(menu, "Reset", lambda: self.use(None))
         if secrets_of(self._form, self._form.draft.value) or self._form.reveal_secrets:
-            reveal = add_item(menu, "Show secrets", self._toggle_secrets)
-            reveal.setCheckable(True)
-            reveal.setChecked(self._form.reveal_secrets)
+            add_item(menu, "Show secrets", self._toggle_secrets, checked=self._form.reveal_secrets)
         menu.addSeparator()
         earlier = menu.addMenu("Earlier inputs")
         for value in self._earlier_inputs():

@@ -127,7 +127,7 @@ class ToolPanel(QStackedWidget):
     def refresh(self) -> None:
         if self.tool and self._facts(self.tool) != self._described:
             self.show_tool(self.tool)
-        self.cancel_button.setEnabled(self._latest_open_call() is not None)
+        self.cancel_button.setEnabled(self._latest_open_call() is not None and self._controller.bench.running)
 
     def show_draft(self) -> None:
         if (tool := self.tool) is None:
@@ -158,7 +158,8 @@ class ToolPanel(QStackedWidget):
             ]
             self.notice.say("bad", "The JSON view has text that cannot be read.", unparsed[1], offers)
         elif tool.removed_at is not None:
-            self.notice.say("warn", "This tool is not registered now.", "Your input is kept for when it comes back.")
+            kept = "" if self._controller.bench.reader else " Your input is kept for when it comes back."
+            self.notice.say("warn", "This registration has ended.", f"{wording.departure(tool)}.{kept}")
         elif tool.schema_too_deep:
             self.notice.say(
                 "warn",
@@ -196,7 +197,8 @@ class ToolPanel(QStackedWidget):
             sendable = True
         invalid = any(issue.invalid for issue in self.form.issues.values())
         self.run_button.setText("Run anyway" if invalid and sendable else "Run · Ctrl+Enter")
-        self.run_button.setEnabled(sendable and self.tool is not None and self.tool.removed_at is None)
+        callable_now = self.tool is not None and self.tool.removed_at is None and not self._controller.bench.reader
+        self.run_button.setEnabled(sendable and callable_now)
 
     def run(self) -> None:
         if self.tool and self.run_button.isEnabled():
@@ -234,7 +236,7 @@ class ToolPanel(QStackedWidget):
         )
 
     def cancel_latest(self) -> None:
-        if call := self._latest_open_call():
+        if self._controller.bench.running and (call := self._latest_open_call()):
             self._controller.bench.cancel(call)
 
     def focus_input(self) -> None:

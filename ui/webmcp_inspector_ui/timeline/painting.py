@@ -1,27 +1,20 @@
 """How a row of the timeline looks. Every meaning has a shape or a word as well as a colour."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
 from webmcp_inspector.model import wording
+from webmcp_inspector.model.axis import Axis
 from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.entries import Entry, Notice, ToolChanges
+from webmcp_inspector.model.entries import Churn, Entry, Message, Notice, Request, ToolChanges, span_of
+from webmcp_inspector.model.pages import Tool
 from webmcp_inspector_ui import theme
-from webmcp_inspector_ui.timeline.axis import Axis, Span
 from webmcp_inspector_ui.widgets.basics import one_line
 from webmcp_inspector_ui.widgets.rows import draw_pill, draw_text, pill_width
-
-_LOOKS: dict[str | None, tuple[theme.Tone, str]] = {
-    "completed": ("good", "✓ "),
-    "returned_error": ("bad", "! "),
-    "failed": ("bad", "! "),
-    "cancelled": ("warn", "✕ "),
-    "timed_out": ("warn", "✕ "),
-    "interrupted": ("neutral", "– "),
-    None: ("info", ""),
-}
 
 
 class Columns(NamedTuple):
@@ -39,27 +32,11 @@ class Columns(NamedTuple):
 
 
 def tone_of(call: Call) -> theme.Tone:
-    return _LOOKS[call.outcome][0]
-
-
-def title_of(entry: Entry) -> str:
-    return (
-        entry.name if isinstance(entry, Call) else entry.text if isinstance(entry, Notice) else wording.summary(entry)
-    )
-
-
-def span_of(entry: Entry, now: float) -> Span:
-    if isinstance(entry, ToolChanges):
-        return entry.at, entry.last_at
-    if not isinstance(entry, Call):
-        return entry.at, entry.at
-    if entry.ended_at is None or entry.verdict == "still_running":
-        return entry.at, now
-    return entry.at, max(entry.at, entry.ended_at, entry.settled.at if entry.settled else 0, entry.activated_at or 0)
+    return wording.LOOKS[call.outcome][0]
 
 
 def _pill_text(call: Call) -> str:
-    return _LOOKS[call.outcome][1] + wording.status(call)
+    return wording.LOOKS[call.outcome][1] + wording.status(call)
 
 
 def link_of(call: Call, row: QRect, columns: Columns) -> tuple[str, QRect] | None:
@@ -70,7 +47,27 @@ def link_of(call: Call, row: QRect, columns: Columns) -> tuple[str, QRect] | Non
     return "Stop script" if call.stalled else "Cancel", QRect(left, row.top(), columns.took - left, row.height())
 
 
-def paint_entry(painter: QPainter, row: QRect, entry: Entry, columns: Columns, axis: Axis, now: float) -> None:
+class Stage(NamedTuple):
+    """What every row is painted against."""
+
+    columns: Columns
+    axis: Axis
+    now: float
+    live: bool = True
+    lifetimes: bool = False
+    moment: float | None = None
+
+
+def _is_fault(entry: Entry) -> bool:
+    if isinstance(entry, Request):
+        return entry.ended is not None and (bool(entry.ended.error) or entry.ended.status >= 400)
+    if isinstance(entry, Message):
+        return entry.event.level in ("error", "assert", "uncaught")
+    return isinstance(entry, Notice) and entry.kind == "fault"
+
+
+def paint_entry(painter: QPainter, row: QRect, entry: Entry, stage: Stage) -> None:
+    columns, now = stage.columns, stage.now
     t, plain = theme.tokens(), theme.font(12)
 
     def cell(left: int, right: int) -> QRect:
@@ -81,36 +78,67 @@ def paint_entry(painter: QPainter, row: QRect, entry: Entry, columns: Columns, a
     if isinstance(entry, Call):
         name = cell(columns.what, columns.outcome)
         name.setLeft(draw_text(painter, name, one_line(entry.name), theme.font(12, mono=True), t.text) + 6)
-        if entry.sent is None and name.width() > 40:
-            draw_text(painter, name, "by page", theme.font(11), t.muted)
+        if (aside := " · ".join([*["by page"] * (entry.sent is None), *entry.notes[-1:]])) and name.width() > 40:
+            draw_text(painter, name, one_line(aside), theme.font(11), t.info if entry.notes else t.muted)
         draw_pill(painter, columns.outcome, row.center().y(), _pill_text(entry), tone_of(entry))
-        if link := link_of(entry, row, columns):
+        if stage.live and (link := link_of(entry, row, columns)):
             draw_text(painter, link[1], link[0], theme.font(12, bold=True), t.accent)
         took = now - entry.at if entry.duration is None else entry.duration
         draw_text(painter, cell(columns.took, columns.chart), wording.duration(took), plain, t.text)
     else:
-        colour = t.bad if isinstance(entry, Notice) and entry.kind == "fault" else t.muted
-        draw_text(painter, cell(columns.what, columns.chart - 6), one_line(title_of(entry)), plain, colour)
+        colour = t.bad if _is_fault(entry) else t.muted
+        draw_text(painter, cell(columns.what, columns.chart - 6), one_line(wording.title(entry)), plain, colour)
+    with chart_of(painter, row, stage):
+        _paint_chart(painter, row, entry, stage)
+
+
+@contextmanager
+def chart_of(painter: QPainter, row: QRect, stage: Stage) -> Iterator[None]:
+    """Confines painting to the row's chart, with its marks for idle time left out and for the chosen moment."""
+    t, left = theme.tokens(), stage.columns.chart
     painter.save()
-    painter.setClipRect(QRect(columns.chart - 8, row.top(), row.right() - columns.chart + 8, row.height()))
-    _paint_chart(painter, row, entry, axis, now)
+    painter.setClipRect(QRect(left - 8, row.top(), row.right() - left + 8, row.height()))
+    painter.setPen(QPen(QColor(t.border), 1, Qt.PenStyle.DotLine))
+    for stretch in stage.axis.stretches[1:]:
+        painter.drawLine(QPointF(stretch.left - 9, row.top()), QPointF(stretch.left - 9, row.bottom()))
+    painter.setPen(Qt.PenStyle.NoPen)
+    yield
+    if stage.moment is not None:
+        painter.fillRect(QRectF(stage.axis.x(stage.moment), row.top(), 1.5, row.height()), QColor(t.accent))
     painter.restore()
 
 
-def _paint_chart(painter: QPainter, row: QRect, entry: Entry, axis: Axis, now: float) -> None:
+def paint_lifetime(painter: QPainter, row: QRect, tool: Tool, stage: Stage) -> float:
+    """A band that a bracket closes where the tool left. Returns where it ends."""
+    t = theme.tokens()
+    left = stage.axis.x(tool.added_at)
+    right = row.right() if tool.removed_at is None else max(left + 1, stage.axis.x(tool.removed_at))
+    band = QRectF(left, row.top() + 3, right - left, row.height() - 7)
+    painter.fillRect(band, t.fill("change"))
+    for edge in (left,) if tool.removed_at is None else (left, right - 1):
+        painter.fillRect(QRectF(edge, band.top(), 1.5, band.height()), t.ink("change"))
+    return right
+
+
+def _paint_chart(painter: QPainter, row: QRect, entry: Entry, stage: Stage) -> None:
     t, y = theme.tokens(), row.center().y() + 0.5
-    painter.setPen(QPen(QColor(t.border), 1, Qt.PenStyle.DotLine))
-    for stretch in axis.stretches[1:]:
-        painter.drawLine(QPointF(stretch.left - 9, row.top()), QPointF(stretch.left - 9, row.bottom()))
-    painter.setPen(Qt.PenStyle.NoPen)
-    left, right = (axis.x(time) for time in span_of(entry, now))
+    left, right = (stage.axis.x(time) for time in span_of(entry, stage.now))
+    colour = QColor(t.bad if _is_fault(entry) else t.muted)
     if isinstance(entry, Call):
-        _paint_call(painter, y, entry, axis, right)
-    elif isinstance(entry, ToolChanges):
-        painter.setBrush(t.ink("change"))
+        if stage.lifetimes and entry.tool:
+            paint_lifetime(painter, row, entry.tool, stage)
+        _paint_call(painter, y, entry, stage.axis, right)
+    elif isinstance(entry, ToolChanges | Churn):
+        painter.setBrush(
+            QBrush(
+                t.ink("change"), Qt.BrushStyle.Dense4Pattern if isinstance(entry, Churn) else Qt.BrushStyle.SolidPattern
+            )
+        )
         painter.drawRoundedRect(QRectF(left - 4, y - 4, right - left + 8, 8), 4, 4)
+    elif isinstance(entry, Notice):
+        painter.fillRect(QRectF(left - 1.5, y - 7, 3, 14), colour)
     else:
-        painter.fillRect(QRectF(left - 1.5, y - 7, 3, 14), QColor(t.bad if entry.kind == "fault" else t.muted))
+        painter.fillRect(QRectF(left - 2, y - 2, right - left + 4, 4), colour)
 
 
 def _paint_call(painter: QPainter, y: float, call: Call, axis: Axis, last: float) -> None:

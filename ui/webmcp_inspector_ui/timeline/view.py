@@ -1,17 +1,16 @@
 """The timeline's rows and its ruler."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QPoint, QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from webmcp_inspector.model import wording
+from webmcp_inspector.model.axis import Axis, Span
 from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.entries import Entry
+from webmcp_inspector.model.entries import Entry, span_of
 from webmcp_inspector_ui import theme
-from webmcp_inspector_ui.timeline.axis import Axis, Span
-from webmcp_inspector_ui.timeline.painting import Columns, link_of, paint_entry, span_of, title_of
+from webmcp_inspector_ui.controller import Controller
+from webmcp_inspector_ui.timeline.painting import Columns, Stage, link_of, paint_entry
 from webmcp_inspector_ui.widgets.rows import RowList, draw_text
 
 ROW_HEIGHT = 26
@@ -23,39 +22,47 @@ class TimelineView(RowList[Entry]):
     link_clicked = Signal(object)
     axis_changed = Signal()
 
-    def __init__(self, now: Callable[[], float]) -> None:
+    panned = Signal()
+
+    def __init__(self, controller: Controller) -> None:
         super().__init__("Timeline", ROW_HEIGHT)
-        self._now = now
-        self._painted_at = 0.0
-        self.columns = Columns.across(800)
-        self.axis = Axis([], 0, 100)
+        self._controller = controller
+        self.stage = Stage(Columns.across(800), Axis([], 0, 100), 0)
+        self.lifetimes = False
         # The span of time that the person zoomed or panned to; None fits the rows in view.
         self.window_of_time: Span | None = None
         self.setMouseTracking(True)
         self.verticalScrollBar().valueChanged.connect(lambda _: self.viewport().update())
 
+    @property
+    def columns(self) -> Columns:
+        return self.stage.columns
+
+    @property
+    def axis(self) -> Axis:
+        return self.stage.axis
+
     def paintEvent(self, event: QPaintEvent) -> None:
         if event.rect() == self.viewport().rect():
-            self._painted_at, self.columns = self._now(), Columns.across(self.viewport().width())
-            spans = (
-                [self.window_of_time]
-                if self.window_of_time
-                else [span_of(e, self._painted_at) for e in self.visible_rows()]
+            bench, columns, before = self._controller.bench, Columns.across(self.viewport().width()), self.stage
+            now, moment = bench.log.now(), self._controller.moment
+            spans = [self.window_of_time] if self.window_of_time else [span_of(e, now) for e in self.visible_rows()]
+            self.stage = Stage(
+                columns, Axis(spans, columns.chart, columns.end), now, not bench.reader, self.lifetimes, moment
             )
-            before, self.axis = self.axis, Axis(spans, self.columns.chart, self.columns.end)
-            if self.axis.stretches != before.stretches:
+            if (self.axis.stretches, moment) != (before.axis.stretches, before.moment):
                 self.axis_changed.emit()
         super().paintEvent(event)
 
     def paint_row(self, painter: QPainter, area: QRect, item: Entry) -> None:
-        paint_entry(painter, area, item, self.columns, self.axis, self._painted_at)
+        paint_entry(painter, area, item, self.stage)
 
     def spoken(self, item: Entry) -> str:
-        return f"{title_of(item)}: {wording.status(item)}" if isinstance(item, Call) else title_of(item)
+        return f"{item.name}: {wording.status(item)}" if isinstance(item, Call) else wording.title(item)
 
     def link_at(self, position: QPoint) -> Call | None:
         index = self.indexAt(position)
-        entry = self.rows[index.row()] if index.isValid() else None
+        entry = self.rows[index.row()] if index.isValid() and self.stage.live else None
         link = link_of(entry, self.visualRect(index), self.columns) if isinstance(entry, Call) else None
         return entry if link and link[1].contains(position) and isinstance(entry, Call) else None
 
@@ -106,17 +113,23 @@ class TimelineView(RowList[Entry]):
         start, end = self.window_of_time or self.axis.span()
         shift = pixels * (end - start) / (self.columns.end - self.columns.chart)
         self.show_time((start - shift, end - shift))
+        self.panned.emit()
 
 
 class Ruler(QWidget):
-    """The column names and the time axis. Dragging pans, the wheel zooms, and a double click fits."""
+    """The column names and the time axis. A click chooses a moment, dragging pans, and the wheel zooms."""
+
+    moment_chosen = Signal(float)
 
     def __init__(self, view: TimelineView) -> None:
         super().__init__()
         self._view = view
         self._grabbed: QPointF | None = None
+        self._dragged = False
         self.setFixedHeight(24)
-        self.setToolTip("Drag to pan, scroll to zoom, double-click to fit. Dotted lines mark idle time left out.")
+        self.setToolTip(
+            "Click for the tools as they were then. Drag to pan, and scroll to zoom. Dotted lines cut out idle time."
+        )
         view.axis_changed.connect(self.update)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -131,16 +144,17 @@ class Ruler(QWidget):
             painter.fillRect(0, 23, self.width(), 1, QColor(t.line))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._grabbed = event.position()
+        self._grabbed, self._dragged = event.position(), False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._grabbed is not None:
+        if self._grabbed is not None and (self._dragged or abs(event.position().x() - self._grabbed.x()) > 3):
+            self._dragged = True
             self._view.pan(event.position().x() - self._grabbed.x())
             self._grabbed = event.position()
 
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self._grabbed = None
-        self._view.show_time(None)
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not self._dragged and event.position().x() >= self._view.columns.chart:
+            self.moment_chosen.emit(self._view.axis.time(event.position().x()))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._view.zoom(event.angleDelta().y() / 120, self._view.axis.time(event.position().x()))

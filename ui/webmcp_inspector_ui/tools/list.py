@@ -28,6 +28,7 @@ class ToolList(RowList[Tool | Document]):
         super().__init__("Tools", 48)
         self._now = now
         self._name_tabs = False
+        self.marks_news = True
         self._mark_ends = QTimer(self, singleShot=True)
         self._mark_ends.timeout.connect(self.viewport().update)
 
@@ -48,7 +49,7 @@ class ToolList(RowList[Tool | Document]):
         return isinstance(item, Tool)
 
     def badges(self, tool: Tool) -> list[str]:
-        if (left := tool.added_at + MARK_MS - self._now()) <= 0:
+        if (left := tool.added_at + MARK_MS - self._now()) <= 0 or not self.marks_news:
             return wording.badges(tool)
         if not self._mark_ends.isActive():
             self._mark_ends.start(int(left) + 20)
@@ -58,7 +59,9 @@ class ToolList(RowList[Tool | Document]):
     def spoken(self, item: Tool | Document) -> str:
         if isinstance(item, Document):
             return wording.place(item, name_tab=self._name_tabs)
-        return f"{' · '.join([item.name, *wording.badges(item)])}\n{item.description}"
+        return (
+            f"{' · '.join([item.name, *wording.badges(item)])}\n{item.description}\n{wording.departure(item)}".rstrip()
+        )
 
     def tip(self, item: Tool | Document) -> str:
         return item.url if isinstance(item, Document) else self.spoken(item)
@@ -85,4 +88,4 @@ class ToolList(RowList[Tool | Document]):
             middle = first.center().y() + 19 * line
             ends[line] = draw_pill(painter, ends[line], middle, badge, _BADGE_TONES.get(badge, "neutral")) + 5
         second = QRect(ends[1], first.top() + 19, area.right() - ends[1], 20)
-        draw_text(painter, second, one_line(item.description), theme.font(12), t.muted)
+        draw_text(painter, second, wording.departure(item) or one_line(item.description), theme.font(12), t.muted)

@@ -1,15 +1,18 @@
 """The Tools tab: a filter, the list, and what to do when it is empty."""
 
+from itertools import groupby
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from webmcp_inspector.model import wording
+from webmcp_inspector.model.lookup import successor
 from webmcp_inspector.model.pages import Document, Tool
 from webmcp_inspector.model.problems import Problem, problems
 from webmcp_inspector_ui.controller import Controller
 from webmcp_inspector_ui.tools.list import ToolList
 from webmcp_inspector_ui.widgets.basics import column
-from webmcp_inspector_ui.widgets.messages import Offer, Placeholder
+from webmcp_inspector_ui.widgets.messages import Banner, Offer, Placeholder
 
 
 class ToolsPanel(QWidget):
@@ -27,11 +30,11 @@ class ToolsPanel(QWidget):
         self.filter = QLineEdit(placeholderText="Filter tools (Ctrl+K)", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter tools")
         self.list = ToolList(controller.bench.log.now)
-        self.placeholder = Placeholder()
+        self.placeholder, self.past = Placeholder(), Banner()
         self._pages = QStackedWidget()
         self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self.list)
-        self.setLayout(column(column(self.filter, margins=(10, 8, 10, 2)), self._pages))
+        self.setLayout(column(column(self.filter, self.past, margins=(10, 8, 10, 2), spacing=6), self._pages))
         self.filter.textChanged.connect(self.refresh)
         self.filter.returnPressed.connect(self._choose_first)
         self.list.picked.connect(self.choose)
@@ -49,31 +52,29 @@ class ToolsPanel(QWidget):
     def refresh(self) -> None:
         controller, state = self._controller, self._controller.state
         words = self.filter.text().lower().split()
-        shown = (state.surface_version, words, controller.starting, controller.failure)
+        moment = controller.moment
+        shown = (state.surface_version, words, controller.starting, controller.failure, moment)
         if shown == self._shown:
             return
         self._shown = shown
-        documents = list(state.documents_in_order())
-        self.count = sum(len(document.tools) for document in documents)
         self.problems = problems(state)
-        self._follow_selection(documents)
-        groups = [(document, _matching(document, words)) for document in documents]
+        if moment is None:
+            listed = {document: _by_name(document) for document in state.documents_in_order()}
+            if (old := self.tool) and (heir := successor(state, old)) and heir is not old:
+                self.tool = self.list.selected = heir
+                self.selected.emit(heir)
+            self.past.hide()
+        else:
+            listed = {each: list(tools) for each, tools in groupby(state.tools_at(moment), lambda tool: tool.document)}
+            back = "Back to the end" if controller.bench.reader else "Back to now"
+            self.past.say("info", f"As at {moment / 1000:.2f} s", "", [(back, lambda: controller.show_moment(None))])
+        self.count = sum(map(len, listed.values()))
+        groups = [(document, _matching(tools, words)) for document, tools in listed.items()]
+        self.list.marks_news = moment is None and not controller.bench.reader
         self.list.show_groups([group for group in groups if group[1]], name_tabs=len(state.tabs) > 1)
         self._pages.setCurrentWidget(self.list if self.list.rows else self.placeholder)
         if not self.list.rows:
             self.placeholder.say(*self._why_empty())
-
-    def _follow_selection(self, documents: list[Document]) -> None:
-        """After a re-registration or a reload, the selection moves to the same tool in the same place."""
-        if (old := self.tool) is None or old.removed_at is None:
-            return
-        same_frame = [d for d in documents if d.frame == old.document.frame]
-        same_place = [d for d in documents if d.place_key == old.document.place_key]
-        frame_lives = bool(same_frame)
-        heirs = (d.tools.get(old.slot) for d in (same_frame if frame_lives else same_place))
-        if heir := next((tool for tool in heirs if tool), None):
-            self.tool = self.list.selected = heir
-            self.selected.emit(heir)
 
     def _why_empty(self) -> tuple[str, str, list[Offer]]:
         controller, top = self._controller, self._controller.top
@@ -83,6 +84,8 @@ class ToolsPanel(QWidget):
                 f"The filter hides {wording.count(self.count, 'tool')}.",
                 [("Clear it", self.filter.clear)],
             )
+        if controller.moment is not None or (controller.bench.reader and not controller.starting):
+            return "No tools at this moment", "Choose another row, or click the timeline's ruler.", []
         if controller.starting or (top and top.tab.loading):
             return "Loading…", "Tools appear here as the page registers them.", []
         if top is None or top.load_error or top.url == "about:blank":
@@ -96,8 +99,11 @@ class ToolsPanel(QWidget):
         return "No tools yet", advice, []
 
 
-def _matching(document: Document, words: list[str]) -> list[Tool]:
-    tools = [document.tools[slot] for slot in sorted(document.tools)]
+def _by_name(document: Document) -> list[Tool]:
+    return [document.tools[slot] for slot in sorted(document.tools)]
+
+
+def _matching(tools: list[Tool], words: list[str]) -> list[Tool]:
     if not words:
         return tools
 

@@ -12,6 +12,9 @@ from webmcp_inspector.browser.embedding import Embedding, Request
 from webmcp_inspector.browser.input import PageInput
 from webmcp_inspector.browser.screencast import View, apply_view
 from webmcp_inspector.errors import InspectorError
+from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model.envelopes import image_bytes
+from webmcp_inspector.model.events import loaded
 from webmcp_inspector_ui import theme
 from webmcp_inspector_ui.controller import Controller
 from webmcp_inspector_ui.viewport.keys import CURSORS
@@ -21,6 +24,7 @@ from webmcp_inspector_ui.viewport.states import instead_of_page
 from webmcp_inspector_ui.viewport.surface import Surface
 from webmcp_inspector_ui.viewport.tabs import TabStrip
 from webmcp_inspector_ui.widgets.basics import column, tooltip
+from webmcp_inspector_ui.widgets.images import ImageView, image_of
 from webmcp_inspector_ui.widgets.messages import Placeholder
 from webmcp_inspector_ui.widgets.pickers import open_picker
 
@@ -47,6 +51,8 @@ class PagePanel(QWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self.surface)
+        self.still = ImageView("The page, as the capture has it")
+        self._pages.addWidget(self.still)
         self.dialog = DialogCard(controller, self._pages)
         self.setLayout(column(self.tabs, self._pages))
         self.setMinimumSize(240, 120)
@@ -64,6 +70,11 @@ class PagePanel(QWidget):
             browser.on_observer.append(
                 lambda o: apply_view(o.session, self._view()) if o.session.target == o.tab else None
             )
+
+    def show_still(self, call: Call | None) -> None:
+        """In a capture, the call's latest picture stands in for the page."""
+        self.still.put(image_of(image_bytes(loaded(call.pictures[-1][1])) if call and call.pictures else None))
+        self.refresh()
 
     def take_focus(self) -> None:
         (self.dialog.yes if self.dialog.isVisible() else self.surface).setFocus()
@@ -92,7 +103,11 @@ class PagePanel(QWidget):
             self.placeholder.say(*message)
         self._progress.setVisible(controller.download_percent is not None)
         self._progress.setValue(controller.download_percent or 0)
-        self._pages.setCurrentWidget(self.placeholder if message else self.surface)
+        self._pages.setCurrentWidget(
+            self.surface if not message else self.placeholder if self.still.image.isNull() else self.still
+        )
+        if controller.bench.reader:
+            return
         if top is not self._document:
             self._document = top
             self.options.hide()
@@ -106,7 +121,7 @@ class PagePanel(QWidget):
             self._follow(None)
 
     def _follow(self, session: Session | None) -> None:
-        if self._embedding is None:
+        if self._embedding is None or self._embedding.screencast is None:
             return
         surface, screencast = self.surface, self._embedding.screencast
         if session is not (surface.input and surface.input.session):

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from webmcp_inspector.errors import NoBrowser
+from webmcp_inspector.errors import BadInput, NoBrowser
 from webmcp_inspector.model.problems import load_advice
 from webmcp_inspector_ui.controller import Controller
 from webmcp_inspector_ui.widgets.messages import Offer
@@ -14,11 +14,17 @@ def instead_of_page(controller: Controller) -> tuple[str, str, list[Offer]] | No
     top, options, failure = controller.top, controller.bench.options, controller.failure
     again: Offer = ("Try again", controller.reload)
     demo: Offer = ("Open the demo shop", lambda: controller.open(None))
+    if (reader := controller.bench.reader) and controller.starting:
+        return f"Reading {reader.path.name}…", "", []
+    if reader:
+        return reader.path.name, "Choose a call in the timeline for its picture of the page. Nothing here runs.", []
+    if controller.bench.full:
+        return "The log is full", "Save what you need, and go on in a new window.", [("Go on", controller.reload)]
     if controller.download_percent is not None:
         return "Downloading Chromium…", f"{controller.download_percent}%", []
     if isinstance(failure, NoBrowser):
         return "No browser with WebMCP", str(failure), [("Download Chromium", controller.download), again]
-    if failure and not controller.bench.running:
+    if failure and not controller.bench.running and not isinstance(failure, BadInput):
         plain: Offer = (
             "Use the embedded browser",
             lambda: controller.restart(attach=None, headed=False, profile=None),

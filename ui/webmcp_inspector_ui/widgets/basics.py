@@ -105,6 +105,15 @@ def button(text: str, on_click: Callable[[], Any] | None = None, *, style: str =
     return made
 
 
+def chip(text: str, on_toggle: Callable[[], Any], tip: str = "", *, checked: bool = False) -> QPushButton:
+    made = button(text, on_toggle, style="chip")
+    made.setFont(theme.font(11))
+    made.setToolTip(tooltip(tip))
+    made.setCheckable(True)
+    made.setChecked(checked)
+    return made
+
+
 def icon_button(icon: str, name: str, on_click: Callable[[], Any] | None = None) -> QToolButton:
     made = QToolButton()
     made.setIcon(theme.icon(icon))
@@ -123,8 +132,13 @@ def popup_menu(below: QWidget, fill: Callable[[QMenu], None]) -> QMenu:
     return menu
 
 
-def add_item(menu: QMenu, text: str, act: Callable[[], Any], *, enabled: bool = True) -> QAction:
+def add_item(
+    menu: QMenu, text: str, act: Callable[[], Any], *, enabled: bool = True, checked: bool | None = None
+) -> QAction:
     action = menu.addAction(caption(text))
+    if checked is not None:
+        action.setCheckable(True)
+        action.setChecked(checked)
     action.setEnabled(enabled)
     action.triggered.connect(lambda: act())
     return action

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QFrame, QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QFrame, QLayout, QLineEdit, QPushButton, QWidget
 
 from webmcp_inspector_ui.theme import Tone
 from webmcp_inspector_ui.widgets.basics import STRETCH, Label, button, clear, column, row, set_style
@@ -133,3 +133,16 @@ async def chosen_files(
         dialog.selectFile(suggestion.name)
         dialog.setDefaultSuffix(suggestion.suffix if kinds else "")
     return dialog.selectedFiles() if await answered(dialog) else []
+
+
+async def typed_text(parent: QWidget, title: str, detail: str, yes: str, text: str = "") -> str:
+    """Empty if the person cancels."""
+    field = QLineEdit(text)
+    field.setAccessibleName(title)
+    field.selectAll()
+    return field.text().strip() if await answered(Question(parent, title, detail, yes, field)) else ""
+
+
+async def place_to_save(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
+    paths = await chosen_files(parent, title, QFileDialog.FileMode.AnyFile, Path(name), kinds)
+    return Path(paths[0]) if paths else None

@@ -131,10 +131,14 @@ class RowList(QTableView, Generic[T]):
         self.select(self.selected, reveal=False)
         self.verticalScrollBar().setValue(scroll)
 
-    def add_rows(self, rows: list[T]) -> None:
-        if rows:
-            self._model.beginInsertRows(_ROOT, len(self.rows), len(self.rows) + len(rows) - 1)
-            self.rows += rows
+    def take_rows(self, rows: list[T]) -> None:
+        """As `set_rows`, but cheaper when rows were only added at the end."""
+        count = len(self.rows)
+        if rows[:count] != self.rows:
+            self.set_rows(rows)
+        elif len(rows) > count:
+            self._model.beginInsertRows(_ROOT, count, len(rows) - 1)
+            self.rows = rows
             self._model.endInsertRows()
             self.updateGeometries()
 

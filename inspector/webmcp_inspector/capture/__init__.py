@@ -1,0 +1,1 @@
+"""The log as a file, without its secrets."""

@@ -1,0 +1,84 @@
+"""The captures that the window writes by itself, their cap, and finding one that a crash left."""
+
+import errno
+import os
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from webmcp_inspector.folders import data_folder, make_private
+
+MAX_BYTES = 500_000_000
+_PRUNE_EVERY = 5_000_000
+
+
+def captures_folder() -> Path:
+    return data_folder() / "captures"
+
+
+class AutomaticCapture:
+    """Its lock file exists until it is closed, so one that nobody holds marks a crash."""
+
+    def __init__(self) -> None:
+        name = f"automatic-{datetime.now():%Y%m%d-%H%M%S-%f}-{os.getpid()}.jsonl"
+        self.path = make_private(captures_folder()) / name
+        self._lock = _lock_of(self.path)
+        self._lock.acquire(blocking=False)
+        self._pruned_at = -_PRUNE_EVERY
+
+    def make_room(self, size: int) -> None:
+        if size > MAX_BYTES:
+            raise OSError(errno.EFBIG, f"automatic captures are capped at {MAX_BYTES // 10**6} MB")
+        if size - self._pruned_at >= _PRUNE_EVERY:
+            self._pruned_at = size
+            _prune(MAX_BYTES - _PRUNE_EVERY)
+
+    def close(self) -> None:
+        self._lock.release()
+        forget_crash(self.path)
+
+
+def left_by_a_crash() -> list[Path]:
+    """Newest first."""
+    return [path for path in reversed(_automatic()) if _marker(path).exists() and not _in_use(path)]
+
+
+def forget_crash(path: Path) -> None:
+    with suppress(OSError):
+        _marker(path).unlink()
+
+
+def _automatic() -> list[Path]:
+    return sorted(captures_folder().glob(f"automatic-{'[0-9]' * 8}-*-*-*[0-9].jsonl"))
+
+
+def _prune(allowed: int) -> None:
+    total = 0
+    for path in reversed(_automatic()):
+        with suppress(OSError):
+            total += path.stat().st_size
+            if total > allowed and not _in_use(path):
+                path.unlink()
+                forget_crash(path)
+
+
+def _marker(path: Path) -> Path:
+    return path.with_suffix(".lock")
+
+
+def _lock_of(path: Path) -> FileLock:
+    return FileLock(_marker(path), mode=0o600)
+
+
+def _in_use(path: Path) -> bool:
+    if not _marker(path).exists():
+        return False
+    try:
+        with _lock_of(path).acquire(blocking=False):
+            pass
+    except Timeout:
+        return True
+    _marker(path).touch(0o600)  # Releasing a lock may remove its file.
+    return False

@@ -1,0 +1,1 @@
+"""Findings about a tool surface, and the differences between two."""

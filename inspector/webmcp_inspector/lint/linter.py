@@ -1,0 +1,2 @@
+def findings_of(state):
+    return []

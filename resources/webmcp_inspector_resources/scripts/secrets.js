@@ -1,0 +1,51 @@
+// Runs in the isolated world. It tells the inspector what must be kept out of files: what is entered into
+// secret fields, and the text that a picture of the page may show.
+
+const MAYBE_SECRET = /pass|pwd|secret|token|key|card|cc|cv[cv]|otp|one-time|credential/i;
+const TYPING_PAUSE_MS = 1000;
+const MAX_VISIBLE_TEXT = 500000;
+
+const reportedValues = new WeakMap();
+// A "show password" button turns the field into a plain one.
+const oncePassword = new WeakSet();
+
+function reportSecret(field) {
+  if (!(field instanceof HTMLInputElement) || field.value.length > 4000) return;
+  if (field.type === "password") oncePassword.add(field);
+  const names = oncePassword.has(field) ? ["password"] : [field.name, field.id, field.autocomplete];
+  if (!MAYBE_SECRET.test(names.join()) || ["checkbox", "radio", "submit", "button"].includes(field.type)) return;
+  if (field.value && reportedValues.get(field) !== field.value) report("secret", performance.now(), names, field.value);
+  reportedValues.set(field, field.value);
+}
+
+// Each keystroke would make a secret of every beginning of the value.
+let typingTimer;
+listen("input", (event) => {
+  const [field] = event.composedPath();
+  if (field.type === "password") oncePassword.add(field);
+  clearTimeout(typingTimer);
+  if (event.inputType === "insertText" || event.inputType?.startsWith("delete")) {
+    typingTimer = setTimeout(() => reportSecret(field), TYPING_PAUSE_MS);
+  } else reportSecret(field);
+});
+for (const type of ["change", "focusout"]) listen(type, (event) => reportSecret(event.composedPath()[0]));
+listen("keydown", (event) => event.key === "Enter" && reportSecret(event.composedPath()[0]));
+listen("submit", (event) => Element.prototype.querySelectorAll.call(event.target, "input").forEach(reportSecret));
+
+// Null if there is too much of it.
+inspector.visibleText = () => {
+  const texts = [document.documentElement?.innerText ?? ""];
+  const roots = [document];
+  for (const root of roots) {
+    for (const element of root.querySelectorAll("*")) {
+      if (element.shadowRoot) roots.push(element.shadowRoot);
+      if (root !== document && element.parentNode === root) texts.push(element.innerText ?? "");
+      if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+        reportSecret(element === document.activeElement ? null : element);
+        if (element.type !== "password" && element.type !== "hidden") texts.push(element.value);
+      }
+    }
+  }
+  const text = texts.join("\n");
+  return text.length > MAX_VISIBLE_TEXT ? null : text;
+};

@@ -1,0 +1,1 @@
+"""A call's result: as a tree, as raw text, and its images."""

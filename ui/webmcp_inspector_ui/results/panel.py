@@ -1,0 +1,119 @@
+"""The Result tab."""
+
+import asyncio
+from typing import Any, NamedTuple
+
+from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
+
+from webmcp_inspector.model import wording
+from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model.envelopes import images_of, readable
+from webmcp_inspector.model.events import EXACT_SIZE
+from webmcp_inspector.tasks import spawn
+from webmcp_inspector_ui.results.raw import RawText
+from webmcp_inspector_ui.results.tree import JsonTree, Node, search
+from webmcp_inspector_ui.widgets.basics import Label, chip, clear, column, framed, row, set_style
+from webmcp_inspector_ui.widgets.images import ImageView, image_of
+
+_MAX_MATCHES = 500
+
+
+class _Opened(NamedTuple):
+    output: Any
+    readable: Any
+    images: list[tuple[str, bytes]]
+
+    @classmethod
+    def of(cls, call: Call) -> "_Opened":
+        return cls(output := call.output, readable(output), images_of(output))
+
+
+class ResultView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.call: Call | None = None
+        self._shown: object = None
+        self._opened = _Opened("", "", [])
+        self._search: asyncio.Task[None] | None = None
+        self.tree, self.raw = JsonTree(), RawText()
+        self.search = QLineEdit(placeholderText="Search the result", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the result")
+        self.search.setObjectName("small")
+        self.as_raw = chip("Raw", self._show, "The text that the agent gets")
+        self.as_original = chip("Original", self._show, "With its MCP envelope")
+        self.size_note = Label(tone="muted", size=11)
+        self._images = row(margins=(10, 0, 10, 0))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.raw)
+        self._pages.addWidget(self.tree)
+        self._bar = framed(row(self.search, self.as_original, self.as_raw, margins=(10, 6, 10, 3)))
+        self.setLayout(column(self._bar, self._images, self._pages, column(self.size_note, margins=(10, 2, 10, 4))))
+        self.search.textChanged.connect(self._show)
+
+    def show_call(self, call: Call) -> None:
+        if (shown := (call, call.outcome)) == self._shown:
+            return
+        self.call, self._shown = call, shown
+        self._bar.setVisible(call.has_output)
+        self._note_size()
+        if not call.has_output:
+            self._take(_Opened(text := (call.error.stack or call.error.message) if call.error else "", text, []))
+        elif call.size <= EXACT_SIZE:
+            self._take(_Opened.of(call))
+        else:
+            self._take(_Opened("Opening…", "Opening…", []))
+            spawn(self._open_large(call))
+
+    def _note_size(self, first: str = "") -> None:
+        call = self.call
+        if call and call.has_output:
+            untrusted = bool(call.tool and call.tool.annotations.get("untrustedContentHint"))
+            self.size_note.put(" · ".join(filter(None, (first, "Untrusted content" * untrusted, wording.size(call)))))
+            set_style(self.size_note, "tone", "warn" if untrusted or call.size > wording.RESULT_GUIDANCE else "muted")
+        else:
+            self.size_note.put("")
+
+    async def _open_large(self, call: Call) -> None:
+        opened = await asyncio.to_thread(_Opened.of, call)
+        if call is self.call:
+            self._take(opened)
+
+    def _take(self, opened: _Opened) -> None:
+        self._opened = opened
+        self.as_original.setVisible(opened.readable is not opened.output)
+        clear(self._images)
+        for image in opened.images:
+            self._images.addWidget(ImageView("An image in the result", image_of(image), 80))
+        self._show()
+
+    def _show(self) -> None:
+        if self._search:
+            self._search.cancel()
+        self._note_size()
+        value = self._opened.output if self.as_original.isChecked() else self._opened.readable
+        if (wanted := self.search.text().strip().lower()) and self._bar.isVisibleTo(self):
+            self._pages.setCurrentWidget(self.tree)
+            self._search = spawn(self._find(value.split("\n") if isinstance(value, str) else value, wanted))
+        elif self.as_raw.isChecked() or isinstance(value, str):
+            self._pages.setCurrentWidget(self.raw)
+            self.raw.show_value(self._opened.output if self.as_raw.isChecked() else value)
+        else:
+            self._pages.setCurrentWidget(self.tree)
+            self.tree.show_value(value)
+
+    async def _find(self, value: Any, wanted: str) -> None:
+        found: list[Node] = []
+        for node in search(value, wanted):
+            if node is None:
+                await asyncio.sleep(0)
+            elif len(found) == _MAX_MATCHES:
+                break
+            else:
+                found.append(node)
+        self.tree.set_rows(found)
+        self._note_size(f"{'The first ' * (len(found) == _MAX_MATCHES)}{len(found)} found")
+
+    def text(self) -> str:
+        """What is on show."""
+        on_tree = self._pages.currentWidget() is self.tree
+        return "\n".join(map(self.tree.spoken, self.tree.rows)) if on_tree else self.raw.code.text()

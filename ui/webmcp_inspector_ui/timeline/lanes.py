@@ -1,0 +1,60 @@
+"""Each tool's registered lifetimes, on the timeline's axis."""
+
+from bisect import bisect_right
+
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QPainter
+
+from webmcp_inspector.model import wording
+from webmcp_inspector.model.pages import Tool
+from webmcp_inspector_ui import theme
+from webmcp_inspector_ui.timeline.painting import chart_of, paint_lifetime
+from webmcp_inspector_ui.timeline.view import TimelineView
+from webmcp_inspector_ui.widgets.basics import one_line
+from webmcp_inspector_ui.widgets.rows import RowList, draw_text
+
+_HEIGHT, _MOST_SHOWN = 18, 5
+
+
+class Lanes(RowList[list[Tool]]):
+    def __init__(self, view: TimelineView) -> None:
+        super().__init__("Lifetimes of tools", _HEIGHT)
+        self._view = view
+        self._lanes: dict[object, list[Tool]] = {}
+        self._taken = 0
+        self.setObjectName("strip")
+        view.axis_changed.connect(self.viewport().update)
+
+    def show_history(self, history: list[Tool], only: str | None) -> None:
+        for tool in history[self._taken :]:
+            # Iframes of one address can stand side by side, so each has lanes of its own.
+            self._lanes.setdefault((tool.document.frame, tool.slot), []).append(tool)
+        self._taken = len(history)
+        lanes = [lane for lane in self._lanes.values() if only in (None, lane[0].name)]
+        lanes.sort(key=lambda lane: len(lane) == 1 and lane[0].removed_at is None)
+        if list(map(id, lanes)) != list(map(id, self.rows)):
+            self.set_rows(lanes)
+            self.setFixedHeight(_HEIGHT * min(len(lanes), _MOST_SHOWN) + 1)
+        self.viewport().update()
+
+    def can_select(self, item: list[Tool]) -> bool:
+        return False
+
+    def spoken(self, item: list[Tool]) -> str:
+        return f"{item[0].name}: {wording.count(len(item), 'registration')}. {wording.departure(item[-1])}"
+
+    def paint_row(self, painter: QPainter, area: QRect, item: list[Tool]) -> None:
+        stage, t = self._view.stage, theme.tokens()
+        columns, top = stage.columns, area.top()
+        name = QRect(columns.what, top, columns.outcome - columns.what - 6, _HEIGHT)
+        draw_text(painter, name, one_line(item[0].name), theme.font(11, mono=True), t.change)
+        note = QRect(columns.outcome, top, columns.chart - columns.outcome - 12, _HEIGHT)
+        draw_text(painter, note, wording.departure(item[-1]) or "Registered", theme.font(11), t.muted)
+        with chart_of(painter, area, stage):
+            # At most one for each pixel, however many registrations there were.
+            index, x = -1, float(columns.chart - 8)
+            while x < area.right():
+                index = max(index + 1, bisect_right(item, stage.axis.time(x), key=lambda tool: tool.added_at) - 1)
+                if index >= len(item):
+                    break
+                x = max(x + 1, paint_lifetime(painter, area, item[index], stage))
