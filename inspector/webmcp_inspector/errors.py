@@ -1,5 +1,8 @@
 """Errors whose message is meant for the person, with the exit status that each stands for."""
 
+import difflib
+from collections.abc import Iterable
+
 
 class InspectorError(Exception):
     """Names the cause and, where there is one, the fix."""
@@ -25,3 +28,8 @@ class NoBrowser(BrowserError):
 
 class PageUnreachable(InspectorError):
     pass
+
+
+def did_you_mean(word: object, choices: Iterable[str]) -> str:
+    close = difflib.get_close_matches(str(word)[:200], list(choices), n=1)
+    return f" Did you mean {close[0]}?" if close else ""

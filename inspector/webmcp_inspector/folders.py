@@ -55,3 +55,15 @@ def write_for_user(path: Path, text: str) -> None:
         write_private(path, text)
     except OSError as error:
         raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def read_text(path: Path, limit: int) -> str:
+    """A file that a person wrote."""
+    try:
+        if path.stat().st_size > limit:
+            raise BadInput(f"{path} is larger than the limit of {limit // 10**6} MB.")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None

@@ -1,5 +1,6 @@
 """Serves one folder on loopback, so that a local page is a secure context with an origin of its own."""
 
+import io
 import threading
 import zlib
 from functools import partial
@@ -22,6 +23,8 @@ class FolderServer(ThreadingHTTPServer):
     def __init__(self, folder: Path, *, routes_to_index: bool = False) -> None:
         self.folder = folder.resolve()
         self.routes_to_index = routes_to_index
+        # Texts that are served in place of files, by path.
+        self.overrides: dict[str, str] = {}
         handler = partial(_Handler, directory=str(self.folder))
         # The same folder gets the same origin each time, so its presets, storage and logins last.
         usual_port = _FIRST_PORT + zlib.crc32(bytes(self.folder)) % _PORTS
@@ -55,6 +58,11 @@ class _Handler(SimpleHTTPRequestHandler):
         if self.headers.get("Host") not in (f"{HOST}:{self.server.port}", f"localhost:{self.server.port}"):
             self.send_error(HTTPStatus.FORBIDDEN, "Foreign Host header")
             return None
+        if (text := self.server.overrides.get(name := self.path.partition("?")[0])) is not None:
+            self.send_response(HTTPStatus.OK)
+            self.send_header("Content-Type", self.guess_type(name))
+            self.end_headers()
+            return io.BytesIO(text.encode(errors="replace"))
         path = Path(self.translate_path(self.path))
         try:
             if self.server.routes_to_index and not path.suffix and not path.exists():

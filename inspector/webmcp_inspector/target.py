@@ -11,6 +11,7 @@ from webmcp_inspector.server import FolderServer
 from webmcp_inspector_resources import DEMO
 
 DEMO_TARGET = "demo:"
+LESSON_FILE = "lesson.yaml"
 _SCHEMES = ("http://", "https://", "file://", "about:", "data:", "chrome://")
 _HOST_FIRST = re.compile(r"(\[[0-9a-f:]+\]|[\w-]+(\.[\w-]+)*)(:\d+)?([/?#].*)?", re.IGNORECASE | re.DOTALL)
 _FILE_ENDINGS = (".html", ".htm", ".json", ".jsonl", ".yaml", ".yml")
@@ -21,6 +22,17 @@ def recording_at(target: str | None) -> Path | None:
     """The file, if the target is one that is no page: a capture or a saved list."""
     path = os.path.expanduser(target or "")  # noqa: PTH111
     return Path(path) if os.path.isfile(path) and not path.lower().endswith(_PAGE_ENDINGS) else None  # noqa: PTH113
+
+
+def is_walkthrough(target: str) -> bool:
+    path = recording_at(target)
+    return path is not None and path.suffix.lower() in (".yaml", ".yml") and path.name != LESSON_FILE
+
+
+def is_lesson(target: str) -> bool:
+    """A lesson's folder, or the file in it."""
+    path = recording_at(os.path.join(target, LESSON_FILE)) or recording_at(target)  # noqa: PTH118
+    return path is not None and path.name == LESSON_FILE
 
 
 class Targets:
@@ -35,17 +47,9 @@ class Targets:
         target = target.strip()
         if target.startswith(DEMO_TARGET):
             return self._serve(DEMO) + target.removeprefix(DEMO_TARGET).lstrip("/")
-        if target.lower().startswith(_SCHEMES):
-            return _checked(target)
-        if target and os.path.exists(path := os.path.expanduser(target)):  # noqa: PTH110, PTH111
+        if not target.lower().startswith(_SCHEMES) and os.path.exists(path := os.path.expanduser(target)):  # noqa: PTH110, PTH111
             return self._url_of_path(Path(path).resolve())
-        address = _HOST_FIRST.fullmatch(target)
-        if address is None or not _is_host(address[1], has_port=bool(address[3])):
-            raise BadInput(
-                f"“{target}” is neither a file, a folder nor an address. "
-                "Give a URL such as localhost:3000, an HTML file, a folder with an index.html, or a capture."
-            )
-        return _checked(f"{'http' if address[3] or _is_local(address[1]) else 'https'}://{target}")
+        return web_address(target)
 
     def target_of(self, url: str) -> str:
         """What opens this address in another run, when our server is gone."""
@@ -69,16 +73,31 @@ class Targets:
         return self._serve(path.parent) + quote(os.fsencode(path.name))
 
     def _serve(self, folder: Path) -> str:
+        return self.server_of(folder).url
+
+    def server_of(self, folder: Path) -> FolderServer:
         if folder not in self._servers:
             self._servers[folder] = FolderServer(folder, routes_to_index=folder == DEMO)
-        return self._servers[folder].url
+        return self._servers[folder]
+
+
+def web_address(target: str) -> str:
+    if target.lower().startswith(_SCHEMES):
+        return _checked(target)
+    address = _HOST_FIRST.fullmatch(target)
+    if address is None or not _is_host(address[1], has_port=bool(address[3])):
+        raise BadInput(
+            f"“{target}” is neither a file, a folder nor an address. "
+            "Give a URL such as localhost:3000, an HTML file, a folder with an index.html, or a capture."
+        )
+    return _checked(f"{'http' if address[3] or is_local(address[1]) else 'https'}://{target}")
 
 
 def _is_host(name: str, *, has_port: bool) -> bool:
-    return has_port or _is_local(name) or ("." in name and not name.lower().endswith(_FILE_ENDINGS))
+    return has_port or is_local(name) or ("." in name and not name.lower().endswith(_FILE_ENDINGS))
 
 
-def _is_local(name: str) -> bool:
+def is_local(name: str) -> bool:
     try:
         ipaddress.ip_address(name.strip("[]"))
     except ValueError:

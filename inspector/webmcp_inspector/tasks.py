@@ -1,13 +1,15 @@
 """Background tasks that are held until they end and never fail unseen."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+import time
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 # Waits for a condition, for up to so many seconds, and says whether it came true.
 Until = Callable[[Callable[[], object], float | None], Awaitable[bool]]
 
+_SLICE_S = 0.004
 _running: set[asyncio.Task[Any]] = set()
 
 
@@ -22,3 +24,12 @@ def _finish(task: asyncio.Task[Any]) -> None:
     _running.discard(task)
     if not task.cancelled() and (error := task.exception()):
         task.get_loop().call_exception_handler({"message": f"{task.get_name()} failed", "exception": error})
+
+
+async def in_slices(work: Iterable[object]) -> None:
+    """Run a generator to its end, letting others have their turn every few milliseconds."""
+    pause_at = time.perf_counter() + _SLICE_S
+    for _ in work:
+        if time.perf_counter() > pause_at:
+            await asyncio.sleep(0)
+            pause_at = time.perf_counter() + _SLICE_S

@@ -25,7 +25,7 @@ from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.model.problems import load_advice, webmcp_unavailable
 from webmcp_inspector.model.state import State
 from webmcp_inspector.target import Targets
-from webmcp_inspector.tasks import spawn
+from webmcp_inspector.tasks import in_slices, spawn
 
 # A page is ready once it has loaded and its tools have been still this long.
 QUIET_S = 0.3
@@ -129,8 +129,7 @@ class Workbench:
     async def read_capture(self, path: Path) -> str:
         """Returns what could not be read, if anything."""
         self.reader = CaptureReader(path)
-        for _ in self.reader.read_into(self.log):
-            await asyncio.sleep(0)
+        await in_slices(self.reader.read_into(self.log))
         self.tab = next(iter(self.state.tabs), None)
         return self.reader.fault
 
@@ -171,10 +170,14 @@ class Workbench:
                 browser.connection.close_all()
                 spawn(self._give_up())
         if self._waiters:
-            waiters, self._waiters = self._waiters, []
-            for waiter in waiters:
-                if not waiter.done():
-                    waiter.set_result(None)
+            self.wake()
+
+    def wake(self) -> None:
+        """Have every `until` look at its condition again."""
+        waiters, self._waiters = self._waiters, []
+        for waiter in waiters:
+            if not waiter.done():
+                waiter.set_result(None)
 
     async def until(self, condition: Callable[[], object], timeout: float | None) -> bool:
         """Wait for events to make the condition true. False if the time ran out."""
@@ -234,11 +237,11 @@ class Workbench:
         except CommandError as error:
             raise PageUnreachable(f"Could not open {url}. {error}") from None
 
-    async def reload(self) -> None:
-        await self.session().send("Page.reload")
-
-    async def go_by(self, step: int) -> None:
-        await navigate.go_by(self.session(), step)
+    async def move(self, way: navigate.Move) -> None:
+        """Returns once the move has begun."""
+        version = self.state.surface_version
+        await navigate.move(self.session(), way)
+        await self.until(lambda: self.state.surface_version != version, QUIET_S)
 
     async def new_tab(self) -> None:
         self.tab = await self.browser.new_tab()

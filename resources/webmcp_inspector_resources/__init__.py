@@ -1,9 +1,10 @@
-"""Files that ship with the inspector: page scripts, the demo shop and icons."""
+"""Files that ship with the inspector: page scripts, the demo shop, lessons, templates and icons."""
 
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
 DEMO = FOLDER / "demo"
+LESSONS = FOLDER / "lessons"
 CHECK_PAGE = FOLDER / "check" / "index.html"
 ICON = FOLDER / "icons" / "webmcp-inspector.svg"
 

@@ -110,7 +110,7 @@ async def test_a_page_from_the_back_forward_cache_has_its_tools_and_answers_its_
     call = await app.start("t")
     await app.visit(site.page("tool('elsewhere')", path="/elsewhere"))
     assert (call.outcome, app.names()) == ("interrupted", ["elsewhere"])
-    await app.bench.go_by(-1)
+    await app.bench.move("back")
     await eventually(app.names, ["t", "inner"])
     await eventually(lambda: (call.outcome, call.output), ("completed", "restored"))
     assert (await app.run("inner")).activated_at is not None

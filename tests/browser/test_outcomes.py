@@ -37,7 +37,7 @@ async def test_the_persons_navigation_interrupts_and_nothing_is_retried(app, how
     await app.open("tool('t', never)")
     call = await app.start("t")
     if how == "reload":
-        await app.bench.reload()
+        await app.bench.move("reload")
     else:
         await app.bench.open(app.site.url("/?2", "127.0.0.1" if how == "same origin" else "localhost"))
     await app.ended(call)

@@ -59,7 +59,7 @@ async def test_a_saved_capture_shows_what_the_live_run_did(launch, tmp_path):
     assert details_of(opened) == details_of(app)
     opened.window.timeline.reveal(opened.state.calls[0])
     await eventually(lambda: "add_to_cart" in opened.names())
-    await opened.choose("add_to_cart")
+    opened.window.tools.choose(opened.listed()[0])
     assert not opened.bench.running and not opened.window.tool.run_button.isEnabled()
     assert opened.window.page.still.isVisible()
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -12,7 +12,11 @@ from PySide6.QtWidgets import QMenu
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector_ui import choices, files
 from webmcp_inspector_ui.palette import open_palette
+from webmcp_inspector_ui.presentation import is_presenting, toggle_presentation
 from webmcp_inspector_ui.window import Window
+
+if TYPE_CHECKING:
+    from webmcp_inspector_ui.walkthroughs.panel import WalkthroughPanel
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,10 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
     controller, page, tool = window.controller, window.page, window.tool
     bench, attempt = controller.bench, controller.attempt
 
-    details, calls = window.details, window.call_actions
+    details, calls, walks = window.details, window.call_actions, window.walkthroughs
+
+    def on_walkthrough(text: str, act: Callable[["WalkthroughPanel"], Any], *keys: str) -> Action:
+        return Action(text, lambda: walks.panel and act(walks.ensure()), keys, enabled=lambda: bool(walks.panel))
 
     def on_call(text: str, act: Callable[[Call], Coroutine[Any, Any, None]], *keys: str) -> Action:
         return Action(
@@ -64,8 +71,8 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
             Action("Close the window", window.close, ("Ctrl+Q",)),
         ],
         "&Page": [
-            Action("Back", partial(controller.go_by, -1), ("Alt+Left",)),
-            Action("Forward", partial(controller.go_by, 1), ("Alt+Right",)),
+            Action("Back", partial(controller.move, "back"), ("Alt+Left",)),
+            Action("Forward", partial(controller.move, "forward"), ("Alt+Right",)),
             Action("Reload", controller.reload, ("Ctrl+R", "F5")),
             Action("Stop a stuck script", lambda: attempt(choices.stop_scripts(controller))),
             SEPARATOR,
@@ -85,6 +92,7 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
             Action("Run", tool.run, ("Ctrl+Return", "Ctrl+Enter")),
             Action("Cancel its latest call", tool.cancel_latest, ("Ctrl+.",)),
             Action("Inputs and presets…", tool.inputs_button.click, ("Ctrl+I",)),
+            Action("Drills…", tool.drills_button.click),
             SEPARATOR,
             Action("Ask again before consequential tools", partial(choices.forget_confirmations, controller)),
         ],
@@ -92,6 +100,7 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
             on_call("Run again", calls.run_again, "Ctrl+Shift+R"),
             on_call("Edit and run", calls.edit, "Ctrl+E"),
             SEPARATOR,
+            on_call("Explain it step by step", calls.explain, "Ctrl+D"),
             on_call("Compare with the marked or the previous call", calls.compare),
             on_call("Mark for comparison", calls.mark),
             Action("Add a note…", lambda: attempt(calls.add_note(details.call)), ("Ctrl+N",)),
@@ -103,6 +112,22 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
             on_call("Copy as JSON", partial(calls.copy, how="json")),
             on_call("Copy as an executeTool snippet", partial(calls.copy, how="script")),
             on_call("Copy as a command line", partial(calls.copy, how="command")),
+        ],
+        "&Walkthrough": [
+            Action("Record, or stop recording", walks.toggle_recording, ("Ctrl+Shift+E",), button="● Record"),
+            on_walkthrough("Run the walkthrough", lambda panel: panel.play(), "F8"),
+            on_walkthrough("Pause", lambda panel: panel.session.pause()),
+            on_walkthrough("Run one step", lambda panel: panel.play(one_step=True), "F10"),
+            on_walkthrough("Stop", lambda panel: panel.stop()),
+            SEPARATOR,
+            on_walkthrough("Add a note to it…", lambda panel: panel.add("note")),
+            on_walkthrough("Add a manual check…", lambda panel: panel.add("check")),
+            on_walkthrough("Expect text on the page…", lambda panel: panel.add("expect_text")),
+            SEPARATOR,
+            Action("Open a walkthrough…", lambda: attempt(walks.open())),
+            on_walkthrough("Save the walkthrough", lambda panel: attempt(panel.save()), "Ctrl+Shift+S"),
+            on_walkthrough("Save it as…", lambda panel: attempt(panel.save(ask=True))),
+            on_walkthrough("Close the walkthrough", lambda _: attempt(walks.close_walkthrough())),
         ],
         "&Browser": [
             Action(
@@ -133,6 +158,9 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
             ),
         ],
         "&View": [
+            Action("Lessons…", lambda: attempt(files.open_guide(window)), ("F1",), button="Lessons"),
+            Action("Presentation mode", partial(toggle_presentation, window), ("F11",), checked=is_presenting),
+            SEPARATOR,
             Action("Command palette…", lambda: attempt(open_palette(window)), ("Ctrl+Shift+P",)),
             Action("Search the timeline", window.timeline.filters.search.setFocus, ("Ctrl+F",)),
             Action("Next panel", window.focus_next_panel, ("F6",)),

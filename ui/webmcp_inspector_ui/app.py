@@ -4,6 +4,7 @@ import asyncio
 import gc
 import signal
 import socket
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,7 +20,7 @@ from webmcp_inspector.tasks import spawn
 from webmcp_inspector_resources import ICON
 from webmcp_inspector_ui.actions import install_actions
 from webmcp_inspector_ui.controller import Controller
-from webmcp_inspector_ui.files import offer_recovery
+from webmcp_inspector_ui.files import offer_recovery, open_guide
 from webmcp_inspector_ui.loop import Loop
 from webmcp_inspector_ui.mishaps import report_mishaps
 from webmcp_inspector_ui.theme import apply_theme
@@ -57,6 +58,7 @@ class Desk:
             offer_recovery(window)
         self.windows.append(window)
         controller.window_wanted.connect(lambda other: self.open(other, controller.bench.options))
+        controller.guide_wanted.connect(lambda path: controller.attempt(open_guide(window, path)))
         controller.attempt(controller.start(target))
         self._closings.add(spawn(self._close_when_closed(window)))
         return window
@@ -65,14 +67,16 @@ class Desk:
         await window.closed.wait()
         try:
             await window.controller.close()
+            if rescued := await window.walkthroughs.rescue():
+                print(f"The unsaved walkthrough is kept as {rescued}.", file=sys.stderr)
         finally:
             self.windows.remove(window)
             window.deleteLater()
 
     def close_all(self) -> None:
         for window in self.windows:
+            window.closed.set()  # Even if a dialog would keep the window from closing.
             window.close()
-            window.closed.set()  # Even if a dialog keeps the window from closing.
 
     async def until_all_closed(self) -> None:
         while self._closings:

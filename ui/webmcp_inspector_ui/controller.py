@@ -11,13 +11,14 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from webmcp_inspector.browser.cdp import TargetGone
 from webmcp_inspector.browser.chromium import Chromium
 from webmcp_inspector.browser.find import download_browser
+from webmcp_inspector.browser.navigate import Move
 from webmcp_inspector.browser.options import BrowserOptions
 from webmcp_inspector.capture.automatic import AutomaticCapture
 from webmcp_inspector.errors import BadInput, InspectorError, PageUnreachable
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.pages import Document
 from webmcp_inspector.settings import Settings, changing_settings, load_settings
-from webmcp_inspector.target import recording_at
+from webmcp_inspector.target import is_lesson, is_walkthrough, recording_at
 from webmcp_inspector.tasks import spawn
 from webmcp_inspector.workbench import Workbench
 
@@ -32,10 +33,15 @@ _MAX_RECENT = 20
 class Controller(QObject):
     refreshed = Signal()
     complained = Signal(str)
+    # The person chose an address, or went back, forward or reloaded.
+    went_to = Signal(str)
+    moved = Signal(str)
     # A passing remark for the status bar.
     told = Signal(str)
     # A capture, or a page while a capture is on show, opens in a window of its own.
     window_wanted = Signal(object)
+    # The target is a walkthrough's file or a lesson's folder.
+    guide_wanted = Signal(object)
 
     def __init__(self, options: BrowserOptions, save_to: Path | None = None) -> None:
         super().__init__()
@@ -96,7 +102,7 @@ class Controller(QObject):
 
     # Acting
 
-    def attempt(self, work: Coroutine[Any, Any, Any]) -> None:
+    def attempt(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[None]:
         """Run in the background. An error that the person can act on is shown to them."""
 
         async def guarded() -> None:
@@ -112,6 +118,7 @@ class Controller(QObject):
         self._tasks.add(task := spawn(guarded()))
         task.add_done_callback(self._tasks.discard)
         task.add_done_callback(lambda _: work.close())
+        return task
 
     def change_settings(self, change: Callable[[Settings], None], *, quietly: bool = False) -> None:
         """With `quietly`, the person did not ask for the change, so it is not worth replacing an unreadable file."""
@@ -128,13 +135,17 @@ class Controller(QObject):
         self._target, self.starting, self.failure = target, True, None
         self.plan_refresh()
         try:
-            if path := recording_at(target):
+            guide = target if target and (is_walkthrough(target) or is_lesson(target)) else None
+            if not guide and (path := recording_at(target)):
                 if fault := await self.bench.read_capture(path):
                     self.complained.emit(fault)
                 return
             self._begin_capture()
             await self.bench.start(self._prepare)
-            await self._open(target)
+            if guide:
+                self.guide_wanted.emit(Path(guide).expanduser())
+            else:
+                await self._open(target)
         except InspectorError as error:
             self.failure = error
         finally:
@@ -180,7 +191,9 @@ class Controller(QObject):
 
     def open(self, target: str | None) -> None:
         self.moment = None
-        if recording_at(target) or self.bench.reader or self.bench.full:
+        if target and (is_walkthrough(target) or is_lesson(target)) and self.bench.running:
+            self.guide_wanted.emit(Path(target).expanduser())
+        elif recording_at(target) or self.bench.reader or self.bench.full:
             self.window_wanted.emit(target)
         elif self.bench.running:
             self.attempt(self._open(target))
@@ -190,6 +203,7 @@ class Controller(QObject):
     async def _open(self, target: str | None) -> None:
         self.failure = None
         try:
+            self.went_to.emit(self.bench.targets.url_of(target))
             await self.bench.open(target, timeout=None)
         except PageUnreachable:
             # A failed load leaves a document that says so, and the page panel shows that.
@@ -201,12 +215,13 @@ class Controller(QObject):
 
     def reload(self) -> None:
         if self.bench.running and self.top:
-            self.attempt(self.bench.reload())
+            self.move("reload")
         elif not self.bench.reader:
             self.open(self._target)
 
-    def go_by(self, step: int) -> None:
-        self.attempt(self.bench.go_by(step))
+    def move(self, way: Move) -> None:
+        self.moved.emit(way)
+        self.attempt(self.bench.move(way))
 
     def show_moment(self, moment: float | None) -> None:
         self.moment = moment

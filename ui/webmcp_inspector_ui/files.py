@@ -1,11 +1,13 @@
 """Opening and saving from the window."""
 
 from datetime import datetime
+from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
 from webmcp_inspector.capture.automatic import captures_folder, forget_crash, left_by_a_crash
 from webmcp_inspector.capture.writing import save_capture
+from webmcp_inspector.target import is_walkthrough
 from webmcp_inspector_ui.widgets.messages import chosen_files, place_to_save
 from webmcp_inspector_ui.window import Window
 
@@ -54,3 +56,17 @@ def offer_recovery(window: Window) -> None:
 
     offers = [("Open it", lambda: answer(True)), ("Dismiss", lambda: answer(False))]
     window.offer.say("info", "An earlier run ended abruptly.", f"Its capture is kept as {left[0]}.", offers)
+
+
+async def open_guide(window: Window, path: Path | None = None) -> None:
+    """A walkthrough or a lesson; with no path, the list of lessons."""
+    if path and is_walkthrough(str(path)):
+        await window.walkthroughs.open(path)
+        return
+    from webmcp_inspector.lessons.lesson import read_lesson
+    from webmcp_inspector_ui.lessons.guide import choose_lesson, open_lesson
+
+    if path:
+        open_lesson(window, read_lesson(path if path.is_dir() else path.parent))
+    else:
+        await choose_lesson(window)

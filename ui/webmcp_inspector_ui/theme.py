@@ -66,10 +66,20 @@ DARK = Tokens(
 _ICON_COLOUR = "#78839a"
 
 _current = LIGHT
+_magnification = 1.0
 
 
 def tokens() -> Tokens:
     return _current
+
+
+def magnification() -> float:
+    return _magnification
+
+
+def magnify(factor: float) -> None:
+    global _magnification
+    _magnification = factor
 
 
 def apply_theme(app: QApplication, choice: str) -> None:

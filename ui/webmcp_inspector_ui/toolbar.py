@@ -20,8 +20,8 @@ class Toolbar(QFrame):
         self._seen: tuple[object, ...] = ()
         self.named: dict[str, QPushButton] = {}
         self.setObjectName("chrome")
-        self.back = icon_button("arrow-left", "Back", lambda: controller.go_by(-1))
-        self.forward = icon_button("arrow-right", "Forward", lambda: controller.go_by(1))
+        self.back = icon_button("arrow-left", "Back", lambda: controller.move("back"))
+        self.forward = icon_button("arrow-right", "Forward", lambda: controller.move("forward"))
         self.reload = icon_button("refresh", "Reload", controller.reload)
         self.stop = icon_button("close", "Stop loading", lambda: controller.bench.session().post("Page.stopLoading"))
         self.address = QLineEdit(placeholderText="A URL such as localhost:3000, an HTML file, a folder or a capture")
@@ -42,7 +42,7 @@ class Toolbar(QFrame):
     def add_button(self, text: str, tip: str, act: Callable[[], Any]) -> None:
         self.named[text] = made = button(text, act)
         made.setToolTip(tip)
-        self.buttons.insertWidget(self.buttons.indexOf(self.support) + 1, made)
+        self.buttons.addWidget(made)
 
     def focus_address(self) -> None:
         self.address.setFocus()

@@ -1,6 +1,7 @@
 """The window: its panels, and what passes between them."""
 
 import asyncio
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -16,11 +17,16 @@ from webmcp_inspector_ui.timeline.call_actions import CallActions
 from webmcp_inspector_ui.timeline.details import DetailsPanel
 from webmcp_inspector_ui.timeline.panel import Legend, TimelinePanel
 from webmcp_inspector_ui.toolbar import Toolbar
+from webmcp_inspector_ui.tools.findings import FindingsPanel
 from webmcp_inspector_ui.tools.panel import ToolsPanel
-from webmcp_inspector_ui.tools.problems import ProblemsPanel
 from webmcp_inspector_ui.viewport.panel import PagePanel
-from webmcp_inspector_ui.widgets.basics import Label, column, framed, one_line
+from webmcp_inspector_ui.walkthroughs.drills import Drills
+from webmcp_inspector_ui.walkthroughs.holder import WalkthroughHolder
+from webmcp_inspector_ui.widgets.basics import Label, column, framed, one_line, set_style
 from webmcp_inspector_ui.widgets.messages import Banner
+
+if TYPE_CHECKING:
+    from webmcp_inspector.walkthrough.suite import Verdict
 
 _TOLD_MS = 6000
 
@@ -32,7 +38,7 @@ class Window(QMainWindow):
         # Closing must not stop the loop, which still has a browser to close.
         self.closed = asyncio.Event()
         self.toolbar, self.complaint = Toolbar(controller), Banner()
-        self.tools, self.problems = ToolsPanel(controller), ProblemsPanel()
+        self.tools, self.findings = ToolsPanel(controller), FindingsPanel(controller)
         self.page, self.tool = PagePanel(controller), ToolPanel(controller)
         self.timeline, self.details = TimelinePanel(controller), DetailsPanel(controller)
         self.counts, self._hint = (
@@ -40,12 +46,23 @@ class Window(QMainWindow):
             Label(tone="muted", size=12, wrap=False),
         )
         self.call_actions = CallActions(controller, self, self.tool, self.choose_tool)
+        self.walkthroughs = WalkthroughHolder(controller, lambda: self.findings.config)
+        self.drills = Drills(controller, self.tool, self.walkthroughs)
         self.offer, self.legend = Banner(), Legend()
         self._lay_out()
         self.setAcceptDrops(True)
         self.toolbar.address.setAcceptDrops(False)
         self.tools.selected.connect(self.tool.show_tool)
-        self.tools.problems_wanted.connect(lambda: self.sidebar.setCurrentWidget(self.problems))
+        self.tools.problems_wanted.connect(lambda: self.sidebar.setCurrentWidget(self.findings))
+        self.findings.changed.connect(self._title_tabs)
+        self.findings.tool_wanted.connect(self.choose_tool)
+        self.findings.row_wanted.connect(self.timeline.reveal)
+        self.drills.row_wanted.connect(self.timeline.reveal)
+        self.walkthroughs.wants_attention.connect(lambda: self.sidebar.setCurrentWidget(self.walkthroughs))
+        self.walkthroughs.verdict_chosen.connect(self._show_verdict)
+        # Playwright's clicks know nothing of the picture's zoom.
+        self.walkthroughs.replay_begins.connect(self.page.unzoom)
+        self.details.result.offer_for_values(self.walkthroughs.fill_value_menu)
         self.tools.list.activated.connect(self.tool.focus_input)
         self.tool.called.connect(self.timeline.reveal)
         self.timeline.selected.connect(self._show_entry)
@@ -61,14 +78,15 @@ class Window(QMainWindow):
     def _lay_out(self) -> None:
         self.sidebar = QTabWidget()
         self.sidebar.addTab(self.tools, "Tools")
-        self.sidebar.addTab(self.problems, "Problems")
+        self.sidebar.addTab(self.findings, "Findings")
+        self.sidebar.addTab(self.walkthroughs, "Walkthrough")
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        upper = _split(across, {self.sidebar: 0, self.page: 1}, [270, 770])
+        upper = _split(across, {self.sidebar: 0, self.page: 1}, [290, 750])
         left = _split(down, {upper: 2, self.timeline: 1}, [530, 290])
         right = _split(down, {self.tool: 2, self.details: 1}, [530, 290])
         whole = _split(across, {left: 1, right: 0}, [1040, 400])
         self._splitters = {"upper": upper, "left": left, "right": right, "whole": whole}
-        layout = column(self.toolbar, self.complaint, self.offer, whole)
+        self._rows = layout = column(self.toolbar, self.complaint, self.offer, whole)
         layout.setStretchFactor(whole, 1)
         self.setCentralWidget(framed(layout))
         self.statusBar().setSizeGripEnabled(False)
@@ -83,13 +101,22 @@ class Window(QMainWindow):
             splitter.restoreState(saved.get(name, QByteArray()))
 
     def refresh(self) -> None:
-        for panel in (self.toolbar, self.page, self.tools, self.tool, self.timeline, self.details):
+        for panel in (
+            self.toolbar,
+            self.page,
+            self.tools,
+            self.tool,
+            self.timeline,
+            self.details,
+            self.findings,
+            self.walkthroughs,
+        ):
             panel.refresh()
-        state, top, problems = self.controller.state, self.controller.top, self.tools.problems
-        self.problems.show_problems(problems)
-        for index, text in enumerate((f"Tools {self.tools.count:,}", f"Problems {len(problems) or ''}".strip())):
-            if text != self.sidebar.tabText(index):
-                self.sidebar.setTabText(index, text)
+        state, top = self.controller.state, self.controller.top
+        self._title_tabs()
+        if record := self.toolbar.named.get("● Record"):
+            record.setText("■ Stop recording" if self.walkthroughs.recorder else "● Record")
+            set_style(record, "tone", "bad" if self.walkthroughs.recorder else "")
         counts = [wording.count(self.tools.count, "tool"), wording.count(len(state.calls), "call")]
         counts += [f"{len(state.open_calls):,} running"] if state.open_calls else []
         counts += [f"zoom {self.page.zoom:.0%}"] if self.page.zoom != 1 else []
@@ -99,6 +126,28 @@ class Window(QMainWindow):
         reader = self.controller.bench.reader
         title = one_line(reader.path.name if reader else top.tab.title if top else "", 80).replace("[*]", "")
         self.setWindowTitle(f"{title} — WebMCP Inspector" if title else "WebMCP Inspector")
+
+    def _title_tabs(self) -> None:
+        found = len(self.findings.list.rows)
+        for index, text in enumerate((f"Tools {self.tools.count:,}", f"Findings {found:,}" if found else "Findings")):
+            if text != self.sidebar.tabText(index):
+                self.sidebar.setTabText(index, text)
+
+    def host_lesson(self, guide: QWidget, source: QWidget) -> None:
+        self._rows.insertWidget(1, guide)
+        upper = self._splitters["upper"]
+        upper.addWidget(source)
+        upper.setStretchFactor(2, 1)
+        width = upper.width()
+        upper.setSizes([round(width * share) for share in (0.2, 0.34, 0.46)])
+        self.page.unzoom()
+
+    def _show_verdict(self, verdict: "Verdict") -> None:
+        call = None if verdict.call is None else self.controller.state.calls[verdict.call]
+        if call:
+            self.timeline.reveal(call)
+        if verdict.status != "passed" or verdict.message or call is None:
+            self.details.show_verdict(verdict, [("Show the call", lambda: self.timeline.reveal(call))] if call else [])
 
     def _show_entry(self, entry: Entry) -> None:
         self.details.show_entry(entry)
@@ -130,7 +179,7 @@ class Window(QMainWindow):
 
     def focus_filter(self) -> None:
         self.sidebar.setCurrentWidget(self.tools)
-        self.tools.filter.setFocus()
+        (self.tools.filter if self.tools.filter.isVisible() else self.tools.list).setFocus()
         self.tools.filter.selectAll()
 
     def focus_next_panel(self) -> None:
@@ -140,6 +189,7 @@ class Window(QMainWindow):
             self.page: self.page.take_focus,
             self.tool: self.tool.focus_input,
             self.timeline: self.timeline.view.setFocus,
+            self.details: self.details.call_tabs.setFocus,
         }
         before = QApplication.focusWidget()
         here = next((i for i, panel in enumerate(stops) if before and panel.isAncestorOf(before)), -1)
@@ -154,6 +204,14 @@ class Window(QMainWindow):
             self.controller.plan_refresh()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        async def ask_first() -> None:
+            if await self.walkthroughs.close_walkthrough():
+                self.close()
+
+        if self.walkthroughs.unsaved and not self.closed.is_set():
+            event.ignore()
+            self.controller.attempt(ask_first())
+            return
         states = {
             "window": self.saveGeometry(),
             **{name: each.saveState() for name, each in self._splitters.items()},

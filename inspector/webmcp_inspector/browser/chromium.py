@@ -39,7 +39,9 @@ class Chromium:
         self._log = log
         self._state = state
         self._exits = AsyncExitStack()
-        self._gone = False
+        self._gone = self._watches_person = False
+        # On a remote server, the browser may have other people's contexts.
+        self._context_id: str | None = None
         self._tabs: dict[str, asyncio.Task[Observer | None]] = {}
         self._observers: list[Observer] = []
         self._foreign_tabs: dict[str, str] = {}
@@ -62,6 +64,9 @@ class Chromium:
         if self.options.probe and not self.options.attach:
             # Playwright reaches a new tab before its first script, which our own session cannot promise.
             await context.add_init_script(self._probe)
+        if self.options.connect:
+            witness = await context.new_cdp_session(await context.new_page())
+            self._context_id = (await witness.send("Target.getTargetInfo"))["targetInfo"]["browserContextId"]
         self.connection = Connection(await browser.new_browser_cdp_session())
         self.connection.on("Target.targetCreated", self._target_created)
         self.connection.on("Target.targetInfoChanged", self._target_changed)
@@ -114,7 +119,7 @@ class Chromium:
 
     def _target_created(self, params: Params) -> None:
         info = params["targetInfo"]
-        if info.get("subtype"):
+        if info.get("subtype") or self._context_id not in (None, info.get("browserContextId")):
             return  # A prerendered page is no tab.
         # Of the user's own browser we watch only the chosen tab and what it opens.
         if self.options.attach and info.get("openerId") not in self._tabs:
@@ -190,6 +195,15 @@ class Chromium:
         return observer
 
     # Commands
+
+    def watch_person(self) -> None:
+        """From now on, clicks and typing in pages become events."""
+        if not self._watches_person:
+            self._watches_person = True
+            script = page_script("recorder", channel="", url="webmcp-inspector://recorder.js")
+            self.on_observer.append(lambda observer: observer.worlds.install(script))
+            for observer in self.observers():
+                observer.worlds.install(script)
 
     async def survey(self) -> None:
         await asyncio.gather(*(observer.worlds.survey_all() for observer in self.observers()))

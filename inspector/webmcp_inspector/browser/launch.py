@@ -1,5 +1,6 @@
 """Starting Chromium safely, or joining one that runs."""
 
+import json
 import os
 import re
 from collections.abc import AsyncIterator
@@ -55,6 +56,10 @@ async def launch(options: BrowserOptions) -> AsyncIterator[Launched]:
             # Stopping the driver only disconnects, so nothing of the user's is closed.
             yield await _attach(chromium, options.attach)
             return
+        if options.connect:
+            yield (remote := await _connect(chromium, options.connect, options))
+            await _close(remote.context)
+            return
         folder = stack.enter_context(claim_profile(options.profile)) if options.profile else None
         launched = await _first_with_webmcp(chromium, options, folder)
         stack.push_async_callback(_close, launched.context)
@@ -73,6 +78,21 @@ async def _attach(chromium: BrowserType, url: str) -> Launched:
             "--user-data-dir=FOLDER --enable-features=WebMCP, and pass --attach http://127.0.0.1:9222."
         ) from None
     return Launched(browser, browser.contexts[0], None)
+
+
+async def _connect(chromium: BrowserType, url: str, options: BrowserOptions) -> Launched:
+    wishes = {"args": browser_flags(options), "executablePath": options.executable, "chromiumSandbox": not is_root()}
+    header = json.dumps({key: value for key, value in wishes.items() if value is not None})
+    try:
+        browser = await chromium.connect(
+            url, headers={"x-playwright-launch-options": header}, expose_network=options.expose, timeout=60_000
+        )
+        return Launched(browser, await browser.new_context(no_viewport=True), None)
+    except PlaywrightError as error:
+        raise BrowserError(
+            f"Could not connect to {url}: {_first_line(error)}\nIt must be a Playwright server of this inspector's "
+            "version that lets a client choose the browser's flags: playwright run-server --unsafe."
+        ) from None
 
 
 async def _first_with_webmcp(chromium: BrowserType, options: BrowserOptions, folder: Path | None) -> Launched:

@@ -1,8 +1,12 @@
 """Moving a tab."""
 
+from typing import Literal
+
 from webmcp_inspector.browser.cdp import Session
 from webmcp_inspector.errors import PageUnreachable
 from webmcp_inspector.model.problems import load_advice
+
+Move = Literal["back", "forward", "reload"]
 
 
 async def go_to(session: Session, url: str) -> None:
@@ -23,6 +27,8 @@ async def history_entry(session: Session, step: int) -> int | None:
     return None
 
 
-async def go_by(session: Session, step: int) -> None:
-    if (entry := await history_entry(session, step)) is not None:
+async def move(session: Session, way: Move) -> None:
+    if way == "reload":
+        await session.send("Page.reload")
+    elif (entry := await history_entry(session, -1 if way == "back" else 1)) is not None:
         await session.send("Page.navigateToHistoryEntry", {"entryId": entry})

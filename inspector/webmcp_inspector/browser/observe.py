@@ -137,6 +137,8 @@ class Observer:
         # A form that fails to become a tool fires no toolchange, so this is the cue to look.
         details = params["issue"]["details"].get("genericIssueDetails", {})
         if details.get("errorType", "").startswith("FormModelContext"):
+            issue = details["errorType"].removeprefix("FormModelContext")
+            self._emit(ev.FormIssueFound(self._log.now(), details.get("frameId", self.session.target), issue))
             for frame in self.worlds.frames():
                 self.worlds.surveyor.plan(frame)
 
@@ -260,7 +262,7 @@ class Observer:
         )
 
     def _dialog_closed(self, params: Params) -> None:
-        self._emit(ev.DialogClosed(self._log.now(), self.tab, params["result"]))
+        self._emit(ev.DialogClosed(self._log.now(), self.tab, params["result"], params.get("userInput", "")))
 
     def _crashed(self, _: Params) -> None:
         self.worlds.clear()

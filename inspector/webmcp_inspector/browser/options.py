@@ -19,6 +19,8 @@ class BrowserOptions:
     pictures: bool = False
     # A Playwright server that starts the browser.
     connect: str | None = None
+    # The one host and port of this machine that such a browser may reach.
+    expose: str | None = None
 
     @property
     def embedded(self) -> bool:

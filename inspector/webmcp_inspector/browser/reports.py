@@ -77,6 +77,10 @@ class ReportReader:
             elif kind == "toolchange":
                 emit(ev.ToolChangeFired(at, frame, details[0]))
                 self._on_toolchange()
+            elif kind == "touched":
+                emit(ev.PageTouched(at, frame))
+            elif kind == "acted":
+                emit(ev.PersonActed(at, frame, *details))
             elif kind == "secret":
                 emit(ev.SecretEntered(at, tuple(details[0]), details[1]))
             elif kind == "submit":

@@ -19,7 +19,9 @@ LARGE_FIELDS: dict[type, str] = {ev.ToolResponded: "output", ev.Pictured: "jpeg"
 EVENT_TYPES = {
     name: kind
     for name, kind in vars(ev).items()
-    if isinstance(kind, type) and issubclass(kind, ev.Event) and kind not in (ev.Event, ev.SecretEntered)
+    if isinstance(kind, type)
+    and issubclass(kind, ev.Event)
+    and kind not in (ev.Event, ev.SecretEntered, ev.PersonActed)
 }
 _LARGE = 20_000
 _FIELDS = {kind: [field.name for field in fields(kind)] for kind in EVENT_TYPES.values()}

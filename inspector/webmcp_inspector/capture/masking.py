@@ -33,6 +33,7 @@ class Masker(Scrubber):
             ev.RouteChanged: {"url": text},
             ev.DocumentChecked: {"form_faults": lambda all: tuple(f._replace(markup=text(f.markup)) for f in all)},
             ev.DialogOpened: {"message": text, "default": text, "url": text},
+            ev.DialogClosed: {"answer": lambda _: ""},
             ev.ToolAdded: {"description": prose, "schema": self.schema, "stack": lambda all: tuple(map(place, all))},
             ev.ToolDetailed: {"title": prose, "schema": self.schema},
             ev.HandlerSettled: {"preview": text},
@@ -48,6 +49,7 @@ class Masker(Scrubber):
             ev.ToolResponded: self._responded,
             ev.Pictured: self._pictured,
             ev.SecretEntered: self._entered,
+            ev.PersonActed: lambda _: None,
         }
 
     async def catch_up(self) -> int:

@@ -150,6 +150,21 @@ class DocumentChecked(Event):
 
 
 @event
+class FormIssueFound(Event):
+    """Chromium's own audit of tool forms, as in "ParameterMissingName"."""
+
+    frame: str
+    issue: str
+
+
+@event
+class PageTouched(Event):
+    """A person clicked or pressed Enter; where is not known."""
+
+    frame: str
+
+
+@event
 class ProblemListed(Event):
     """Of a saved `list --json`, which has the verdict without the evidence."""
 
@@ -171,6 +186,8 @@ class DialogOpened(Event):
 class DialogClosed(Event):
     tab: str
     accepted: bool
+    # What was typed into a prompt. Never written.
+    answer: str = ""
 
 
 # Tools
@@ -398,6 +415,18 @@ class SecretEntered(Event):
 
     names: tuple[str, ...]
     value: str
+
+
+@event
+class PersonActed(Event):
+    """In the page, while a walkthrough is recorded or a lesson runs. Never written."""
+
+    frame: str
+    action: Literal["click", "fill", "select", "press"]
+    locator: dict[str, Any]
+    value: Any
+    # What the field is called, by which a secret one is known.
+    names: list[str]
 
 
 @event

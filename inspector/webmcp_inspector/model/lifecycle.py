@@ -74,6 +74,8 @@ def _extra(event: ev.Event) -> Step | None:
         case ev.DialogClosed():
             answer = "accepted" if event.accepted else "dismissed"
             return Step(event.at, f"dialog_{answer}", f"Dialog {answer}")
+        case ev.PageTouched():
+            return Step(event.at, "person_acted", "The person acted in the page")
         case ev.FormSubmitted():
             return Step(event.at, "form_submitted", "Form submitted")
         case ev.ScriptStopped():

@@ -1,8 +1,6 @@
 """Finding a tool by the name and frame that a person gave."""
 
-import difflib
-
-from webmcp_inspector.errors import BadInput
+from webmcp_inspector.errors import BadInput, did_you_mean
 from webmcp_inspector.model.pages import Tool, slot_of
 from webmcp_inspector.model.problems import problems
 from webmcp_inspector.model.state import State
@@ -43,9 +41,7 @@ def explain_missing(state: State, name: str, frame: str | None) -> str:
         choices = "".join(f"\n  {tool.document.url}" for tool in elsewhere)
         return f"No frame with “{frame}” in its address has a tool named {name}. These frames do:{choices}"
     names = list(dict.fromkeys(tool.name for tool in state.tools()))
-    lines = [f"The page has no tool named {name}."]
-    if close := difflib.get_close_matches(name, names, n=1):
-        lines[0] += f" Did you mean {close[0]}?"
+    lines = [f"The page has no tool named {name}.{did_you_mean(name, names)}"]
     if names:
         lines.append(f"It has: {', '.join(names[:_MAX_NAMES])}{', …' if len(names) > _MAX_NAMES else ''}")
     return "\n".join(lines + [problem.message for problem in problems(state)])

@@ -48,6 +48,11 @@ class Document:
     former_tools: dict[str, "Tool"] = field(default_factory=dict)
     form_faults: tuple[FormFault, ...] = ()
     rejections: dict[tuple[str, str], RegistrationRejected] = field(default_factory=dict)
+    form_issues: set[str] = field(default_factory=set)
+    first_tool: "Tool | None" = None
+    loaded_at: float | None = None
+    # Until a person, a route or a call first stirred it, whatever it did was its own doing.
+    stirred_at: float | None = None
     listed_problems: list[ProblemListed] = field(default_factory=list)
     api_reads: dict[str, ApiRead] = field(default_factory=dict)
 
@@ -59,6 +64,9 @@ class Document:
     def place_key(self) -> tuple[str, str]:
         """What stays the same across reloads, which give an iframe a new id."""
         return self.origin, self.url.partition("?")[0].partition("#")[0] if self.parent else ""
+
+    def stir(self, at: float) -> None:
+        self.stirred_at = at if self.stirred_at is None else self.stirred_at
 
     def with_descendants(self) -> list["Document"]:
         """In tree order."""

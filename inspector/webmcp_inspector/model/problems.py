@@ -16,9 +16,13 @@ class Problem(NamedTuple):
     location: Location | None = None
 
     @property
-    def message(self) -> str:
+    def statement(self) -> str:
         where = f" ({self.location})" if self.location else ""
-        return f"{self.cause.removesuffix('.')}{where}. {self.fix}".rstrip()
+        return f"{self.cause.removesuffix('.')}{where}."
+
+    @property
+    def message(self) -> str:
+        return f"{self.statement} {self.fix}".rstrip()
 
 
 _UNSUPPORTED = {

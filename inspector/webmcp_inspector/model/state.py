@@ -12,7 +12,7 @@ from webmcp_inspector.model.tracker import CallTracker
 
 # A page that fails to register in a loop must not grow the list of problems without end.
 _MAX_REJECTIONS = 200
-_REPLACED = "registered anew"
+REPLACED = "registered anew"
 _REMOVALS = {"script": "its signal aborted", "form": "its form changed or left", "polyfill": "the page removed it"}
 _UNSETTLING = frozenset((ev.ToolAdded, ev.ToolRemoved, ev.Navigated, ev.FrameRemoved, ev.TabOpened, ev.TabLoading))
 
@@ -62,9 +62,11 @@ class State:
             ev.ConsoleLogged: effects.logged,
             ev.RequestStarted: effects.request_started,
             ev.RequestEnded: effects.request_ended,
+            ev.PageTouched: self._touched,
             ev.NoteAdded: self._note_added,
             ev.LimitReached: self._limit_reached,
             ev.SecretEntered: lambda _: None,
+            ev.PersonActed: lambda _: None,
         }
         self._browser_handlers: dict[type, Callable[[Any], None]] = {
             ev.BrowserStarted: self._browser_started,
@@ -74,7 +76,7 @@ class State:
         }
         self._tab_handlers: dict[type, Callable[[Tab, Any], None]] = {
             ev.TabRetitled: lambda tab, event: setattr(tab, "title", event.title),
-            ev.TabLoading: lambda tab, event: setattr(tab, "loading", event.loading),
+            ev.TabLoading: self._tab_loading,
             ev.TabClosed: self._tab_closed,
             ev.DialogOpened: self._dialog_opened,
             ev.DialogClosed: self._dialog_closed,
@@ -91,6 +93,7 @@ class State:
             ev.ToolChangeFired: self._toolchange_fired,
             ev.RegistrationRejected: self._rejected,
             ev.ProblemListed: lambda document, event: document.listed_problems.append(event),
+            ev.FormIssueFound: lambda document, event: document.form_issues.add(event.issue),
             ev.ApiRead: lambda document, event: document.api_reads.update({event.holder: event}),
         }
 
@@ -141,6 +144,11 @@ class State:
         self._tabs_opened += 1
         self.tabs[event.tab] = Tab(event.tab, self._tabs_opened, event.opener)
 
+    def _tab_loading(self, tab: Tab, event: ev.TabLoading) -> None:
+        tab.loading = event.loading
+        if not event.loading and (top := self.documents.get(tab.id)) and top.loaded_at is None:
+            top.loaded_at = event.at
+
     def _tab_closed(self, tab: Tab, event: ev.TabClosed) -> None:
         del self.tabs[tab.id]
         if top := self.documents.get(tab.id):
@@ -180,6 +188,7 @@ class State:
         if document.url != event.url and document.parent is None:
             self._notice(event, "navigation", f"Route {event.url}", "The document and its tools stay.", document)
         document.url = event.url
+        document.stir(event.at)
 
     def _frame_removed(self, document: Document, event: ev.FrameRemoved) -> None:
         if document.parent:
@@ -245,16 +254,17 @@ class State:
         )
         document.has_polyfill |= event.kind == "polyfill"
         if listed := document.tools.get(slot):
-            listed.leave(event.at, _REPLACED)
+            listed.leave(event.at, REPLACED)
         former = listed or document.former_tools.pop(slot, None)
         change = self._change(document, event, slot, event.name, listed)
         change.after = document.tools[slot] = tool
         change.registrations += 1
         self.history.append(tool)
+        document.first_tool = document.first_tool or tool
         if former and event.at - (former.removed_at or 0) <= AT_ONCE_MS:
             # These arrive a moment later; until then the old ones are the best guess.
             tool.title, tool.password_fields = former.title, former.password_fields
-            tool.replaces, former.left_because = change.before, _REPLACED
+            tool.replaces, former.left_because = change.before, REPLACED
 
     def _tool_removed(self, document: Document, event: ev.ToolRemoved) -> None:
         slot = slot_of(event.name, event.polyfill)
@@ -326,6 +336,11 @@ class State:
         if call is None:
             detail = "Which call this belongs to cannot be known: that call began before the inspector joined."
             self._notice(event, "page event", text, detail)
+
+    def _touched(self, event: ev.PageTouched) -> None:
+        if document := self.documents.get(event.frame):
+            document.stir(event.at)
+            self._tracker.note_in_tab(document.tab, event)
 
     def _note_added(self, event: ev.NoteAdded) -> None:
         if event.call is None:

@@ -17,6 +17,8 @@ _VALIDATION_FAILED = "Form validation failed"
 # And for a form call that its caller cancelled, which fires toolcancel as a script call's cancel does.
 _CANCELLED_BY_CALLER = "abort signal"
 
+_MAX_EXTRAS = 200
+
 Queues = defaultdict[str, deque[Call]]
 
 
@@ -224,7 +226,7 @@ class CallTracker:
 
     def note_in_tab(self, tab: Tab, event: ev.Event) -> None:
         for call in self.open:
-            if call.document.tab is tab:
+            if call.document.tab is tab and len(call.extras) < _MAX_EXTRAS:
                 call.extras += (event,)
 
     def documents_left(self, documents: Iterable[Document], reason: str, at: float, may_answer: str = "") -> None:

@@ -159,7 +159,9 @@ def handler_result(settled: ev.HandlerSettled, limit: int = 200) -> str:
     """Such as `returned the string "42"`."""
     shown = settled.preview if settled.preview is not None else f"an {settled.value_type}"
     shown = shown if len(shown) <= limit else shown[:limit] + "…"
-    return f"{'threw' if settled.threw else 'returned'} {'the string ' if settled.value_type == 'string' else ''}{shown}"
+    return (
+        f"{'threw' if settled.threw else 'returned'} {'the string ' if settled.value_type == 'string' else ''}{shown}"
+    )
 
 
 def _standing(call: Call) -> Remark | None:

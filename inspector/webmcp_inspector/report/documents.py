@@ -1,7 +1,8 @@
-"""The JSON that `list` and `call` print."""
+"""The JSON that `list`, `call` and `lint` print."""
 
 from typing import Any
 
+from webmcp_inspector.lint.rules import Finding
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.effects import effects_of
 from webmcp_inspector.model.lifecycle import steps
@@ -56,3 +57,12 @@ def call_json(state: State, call: Call) -> dict[str, Any]:
 
 def _ms(value: float | None) -> float | None:
     return None if value is None else round(value, 1)
+
+
+def findings_json(findings: list[Finding]) -> dict[str, Any]:
+    return {
+        "findings": [
+            {"rule": f.rule, "severity": f.severity, "tool": f.name, "message": f.message, "why": f.why, "fix": f.fix}
+            for f in findings
+        ]
+    }

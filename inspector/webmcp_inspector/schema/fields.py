@@ -92,8 +92,11 @@ class Field:
     def union(self) -> list[Node] | None:
         """The first `oneOf` or `anyOf` still to be decided. One that only adds constraints needs no choice."""
         lists = (part[key] for part in self.parts for key in ("oneOf", "anyOf") if key in part)
-        shaping = (each for each in lists if any(not _SHAPING.isdisjoint(branch) for branch in each))
-        return next((each for each in shaping if id(each) not in self._decided), None)
+        return next((each for each in lists if self.is_choice(each) and id(each) not in self._decided), None)
+
+    @staticmethod
+    def is_choice(branches: Any) -> bool:
+        return isinstance(branches, list) and any(not _SHAPING.isdisjoint(branch) for branch in branches)
 
     @cached_property
     def _alternatives(self) -> list["Field"]:

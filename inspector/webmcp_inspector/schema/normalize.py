@@ -87,6 +87,10 @@ def _regex(pattern: str) -> jsonschema_rs.Validator | None:
         return None
 
 
+def is_pattern(pattern: str) -> bool:
+    return _regex(pattern) is not None
+
+
 def matches(pattern: str, text: str) -> bool:
     """By JavaScript's rules, in bounded time."""
     regex = _regex(pattern)
@@ -158,7 +162,7 @@ class Schema:
             self._fault(pointer, "is not checked: the schema has too many costly patterns.")
             return False
         began = time.thread_time()
-        usable = _regex(pattern) is not None
+        usable = is_pattern(pattern)
         self._pattern_time += time.thread_time() - began
         if not usable:
             self._fault(pointer, f"is not a regular expression that can be checked: {pattern[:60]}")

@@ -67,9 +67,14 @@ _SECRET_KEYS = frozenset(
 )
 
 
+def words_of(name: str) -> list[str]:
+    """Of snake_case, camelCase and the like."""
+    return [word.lower() for word in _WORD.findall(name[:200])]
+
+
 @lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
-    words = [word.lower() for word in _WORD.findall(name[:200])]
+    words = words_of(name)
     while len(words) > 1 and words[-1] in _TRAILING:
         words.pop()
     before, last = ["", "", *words][-2:]

@@ -96,7 +96,10 @@ function tellProbe(...order) {
   return !performance.dispatchEvent(event);
 }
 
-const inspector = (globalThis.inspector = { watch, listen, tellProbe });
+listen("pointerdown", (event) => report("touched", event.timeStamp));
+listen("keydown", (event) => event.key === "Enter" && !event.repeat && report("touched", event.timeStamp));
+
+const inspector = (globalThis.inspector = { watch, listen, report, tellProbe });
 watch();
 report("hello", performance.now());
 tellProbe("hello");

@@ -105,6 +105,7 @@ inspector.pick = (choice) => {
   const property = element instanceof HTMLSelectElement ? "selectedIndex" : "value";
   if (element[property] === choice) return;
   element[property] = choice;
+  inspector.onPick?.(element);
   element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   element.dispatchEvent(new Event("change", { bubbles: true }));
 };

@@ -13,6 +13,8 @@ from webmcp_inspector.errors import BrowserError, InspectorError
 from webmcp_inspector_ui.cli import terminal
 from webmcp_inspector_ui.cli.common import BrowserFlags, as_command, report_fault, run_async
 from webmcp_inspector_ui.cli.inspecting import call_tool, export, list_tools
+from webmcp_inspector_ui.cli.reviewing import diff, lint
+from webmcp_inspector_ui.cli.running import run_walkthroughs
 
 PROGRAM = "webmcp-inspector"
 
@@ -20,7 +22,8 @@ PROGRAM = "webmcp-inspector"
 def open_window(
     flags: BrowserFlags,
     target: Annotated[
-        str | None, typer.Argument(help="A URL, an HTML file, a folder or a capture.", show_default=False)
+        str | None,
+        typer.Argument(help="A URL, an HTML file, a folder, a capture, a walkthrough or a lesson.", show_default=False),
     ] = None,
 ) -> int:
     """Open the window (the default command); with no target, on the demo shop."""
@@ -51,7 +54,16 @@ def doctor(
     return run_async(work())
 
 
-COMMANDS = {"open": open_window, "list": list_tools, "call": call_tool, "export": export, "doctor": doctor}
+COMMANDS = {
+    "open": open_window,
+    "list": list_tools,
+    "call": call_tool,
+    "lint": lint,
+    "diff": diff,
+    "run": run_walkthroughs,
+    "export": export,
+    "doctor": doctor,
+}
 
 
 def run(arguments: list[str]) -> None:

@@ -16,6 +16,7 @@ from webmcp_inspector.browser.cdp import is_driver_noise
 from webmcp_inspector.browser.options import BrowserOptions
 from webmcp_inspector.errors import BadInput
 from webmcp_inspector.model import events as ev
+from webmcp_inspector.model.problems import webmcp_unavailable
 from webmcp_inspector.settings import load_settings
 from webmcp_inspector.target import recording_at
 from webmcp_inspector.workbench import Workbench
@@ -129,3 +130,8 @@ async def opened(target: str, flags: BrowserFlags, dialog: DialogAnswer) -> Asyn
         terminal.note(limit)
     if writer and writer.fault:
         raise BadInput(f"{writer.path} lacks the latest events.")
+
+
+def lacks_webmcp(bench: Workbench) -> bool:
+    top = bench.state.documents.get(bench.tab or "")
+    return not bench.reader and (top is None or (webmcp_unavailable(top) and not bench.state.tools()))

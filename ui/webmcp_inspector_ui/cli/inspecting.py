@@ -10,13 +10,22 @@ from webmcp_inspector.browser.options import BrowserOptions
 from webmcp_inspector.errors import BadInput
 from webmcp_inspector.model import jsontext, wording
 from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.problems import problems, webmcp_unavailable
+from webmcp_inspector.model.problems import problems
 from webmcp_inspector.model.state import State
 from webmcp_inspector.report.documents import call_json, listing_json
 from webmcp_inspector.target import recording_at
 from webmcp_inspector.workbench import Workbench
 from webmcp_inspector_ui.cli import terminal
-from webmcp_inspector_ui.cli.common import AsJson, BrowserFlags, Dialog, Recorded, Target, opened, run_async
+from webmcp_inspector_ui.cli.common import (
+    AsJson,
+    BrowserFlags,
+    Dialog,
+    Recorded,
+    Target,
+    lacks_webmcp,
+    opened,
+    run_async,
+)
 
 
 def list_tools(flags: BrowserFlags, target: Recorded, as_json: AsJson = False, dialog: Dialog = "dismiss") -> int:
@@ -30,7 +39,7 @@ def list_tools(flags: BrowserFlags, target: Recorded, as_json: AsJson = False, d
                 terminal.out_json(listing_json(state, top.url if top else target))
             else:
                 _print_tools(state)
-            unavailable = not bench.reader and (top is None or (webmcp_unavailable(top) and not state.tools()))
+            unavailable = lacks_webmcp(bench)
             if unavailable or not as_json:
                 for problem in problems(state):
                     terminal.note(f"Problem: {problem.message}")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabWidget, QWidget
 
 from webmcp_inspector.errors import BadInput
@@ -13,7 +13,6 @@ from webmcp_inspector.schema.draft import Draft
 from webmcp_inspector.schema.fields import Field
 from webmcp_inspector.schema.secrets import masked_input
 from webmcp_inspector.schema.values import path_text
-from webmcp_inspector_ui import theme
 from webmcp_inspector_ui.controller import Controller
 from webmcp_inspector_ui.forms.editor import Form
 from webmcp_inspector_ui.forms.inputs_menu import InputsMenu
@@ -57,9 +56,10 @@ class ToolPanel(QStackedWidget):
         self.run_button = button("", self.run, style="primary")
         self.run_button.setToolTip("Ctrl+Enter")
         self.cancel_button = button("Cancel", self.cancel_latest)
-        self.inputs_button = button("Inputs", lambda: popup_menu(self.inputs_button, self.inputs().fill))
-        self.inputs_button.setIcon(theme.icon("chevron-down"))
-        self.inputs_button.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
+        self.inputs_button = button(
+            "Inputs ▾", lambda: popup_menu(self.inputs_button, self.inputs().fill), style="link"
+        )
+        self.drills_button, self.verdict = button("Drills ▾", style="link"), Banner()
         self._lay_out()
         self.form_view.edited.connect(self._show_payload)
         self.json_view.edited.connect(self._show_payload)
@@ -79,9 +79,9 @@ class ToolPanel(QStackedWidget):
         }
         for title, page in pages.items():
             self.tabs.addTab(page, title)
-        buttons = row(self.run_button, self.cancel_button, STRETCH, self.inputs_button)
-        will_send = column(Label("WILL SEND", tone="muted", size=10, bold=True), self.payload, spacing=3)
-        footer = framed(column(will_send, buttons, margins=(12, 7, 12, 9), spacing=8), "footer")
+        buttons = row(self.run_button, self.cancel_button, STRETCH, self.inputs_button, self.drills_button)
+        self.will_send = framed(column(Label("WILL SEND", tone="muted", size=10, bold=True), self.payload, spacing=3))
+        footer = framed(column(self.verdict, self.will_send, buttons, margins=(12, 7, 12, 9), spacing=8), "footer")
         self.addWidget(self.placeholder)
         self.addWidget(framed(column(self.tabs, footer)))
 
@@ -99,6 +99,7 @@ class ToolPanel(QStackedWidget):
         key = (tool.document.place_key, tool.slot)
         if self.tool is None or key != (self.tool.document.place_key, self.tool.slot):
             self._form_page.verticalScrollBar().setValue(0)
+            self.verdict.hide()
         self.tool = tool
         if (form := self._forms.get(key)) is None:
             form = self._forms[key] = self.form_view.new_form(Draft(Field.root(tool.schema)))
@@ -179,7 +180,7 @@ class ToolPanel(QStackedWidget):
         del self.form.draft.unparsed[()]
         self.show_draft()
 
-    def _checked_payload(self) -> dict[str, Any]:
+    def checked_payload(self) -> dict[str, Any]:
         if (path := stray_mask(self.form)) is not None:
             raise BadInput(
                 f"{path_text(path)} holds part of a mask, not the secret. Type it anew, or use Inputs, Show secrets."
@@ -188,7 +189,7 @@ class ToolPanel(QStackedWidget):
 
     def _show_payload(self) -> None:
         try:
-            self._checked_payload()
+            self.checked_payload()
         except BadInput as error:
             self.payload.put(f"Nothing yet. {error}", "")
             sendable = False
@@ -199,10 +200,11 @@ class ToolPanel(QStackedWidget):
         self.run_button.setText("Run anyway" if invalid and sendable else "Run · Ctrl+Enter")
         callable_now = self.tool is not None and self.tool.removed_at is None and not self._controller.bench.reader
         self.run_button.setEnabled(sendable and callable_now)
+        self.drills_button.setEnabled(sendable and callable_now)
 
     def run(self) -> None:
         if self.tool and self.run_button.isEnabled():
-            self.call(self.tool, self._checked_payload())
+            self.call(self.tool, self.checked_payload())
 
     def call(self, tool: Tool, arguments: dict[str, Any]) -> None:
         self._controller.attempt(self._confirm_and_call(tool, arguments))

@@ -1,18 +1,32 @@
 """The Result tab."""
 
 import asyncio
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QLineEdit, QMenu, QStackedWidget, QWidget
 
-from webmcp_inspector.model import wording
+from webmcp_inspector.model import jsontext, wording
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.envelopes import images_of, readable
 from webmcp_inspector.model.events import EXACT_SIZE
+from webmcp_inspector.model.jsontext import Path
 from webmcp_inspector.tasks import spawn
 from webmcp_inspector_ui.results.raw import RawText
 from webmcp_inspector_ui.results.tree import JsonTree, Node, search
-from webmcp_inspector_ui.widgets.basics import Label, chip, clear, column, framed, row, set_style
+from webmcp_inspector_ui.widgets.basics import (
+    Label,
+    add_item,
+    chip,
+    clear,
+    column,
+    copy_text,
+    framed,
+    popup_menu,
+    row,
+    set_style,
+)
 from webmcp_inspector_ui.widgets.images import ImageView, image_of
 
 _MAX_MATCHES = 500
@@ -49,6 +63,39 @@ class ResultView(QWidget):
         self._bar = framed(row(self.search, self.as_original, self.as_raw, margins=(10, 6, 10, 3)))
         self.setLayout(column(self._bar, self._images, self._pages, column(self.size_note, margins=(10, 2, 10, 4))))
         self.search.textChanged.connect(self._show)
+
+    def offer_for_values(self, fill: Callable[[QMenu, Call, Path, Any], None]) -> None:
+        """A click on a value offers what `fill` adds, if anything; a right click offers more."""
+
+        def on_click(node: Node) -> None:
+            if call := self.call:
+                place = self.tree.visualRect(self.tree.model().index(self.tree.rows.index(node), 0)).bottomLeft()
+                popup_menu(self, lambda menu: fill(menu, call, node.path, node.value), self.tree.mapToGlobal(place))
+
+        def fill_in_full(menu: QMenu) -> None:
+            if self.call and (node := self.tree.selected) and node in self.tree.rows:
+                fill(menu, self.call, node.path, node.value)
+                add_item(menu, "Show it as text", lambda: self._show_text(node.value))
+                add_item(
+                    menu,
+                    "Copy it",
+                    lambda: copy_text(
+                        node.value if isinstance(node.value, str) else jsontext.write(node.value, indent=2)
+                    ),
+                )
+
+        def on_text_click() -> None:
+            if (call := self.call) and call.has_output and isinstance(text := self._opened.readable, str):
+                popup_menu(self, lambda menu: fill(menu, call, (), text), QCursor.pos())
+
+        self.tree.value_chosen.connect(on_click)
+        self.tree.offer_menu(fill_in_full)
+        self.raw.code.clicked.connect(on_text_click)
+
+    def _show_text(self, value: Any) -> None:
+        self.as_raw.setChecked(True)
+        self._pages.setCurrentWidget(self.raw)
+        self.raw.show_value(value)
 
     def show_call(self, call: Call) -> None:
         if (shown := (call, call.outcome)) == self._shown:

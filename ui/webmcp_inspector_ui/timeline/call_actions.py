@@ -65,6 +65,11 @@ class CallActions:
         self._panel.inputs().use(value)
         self._panel.focus_input()
 
+    async def explain(self, call: Call) -> None:
+        from webmcp_inspector_ui.timeline.explain import Explanation
+
+        Explanation(self._controller, self._parent, call).show()
+
     async def mark(self, call: Call) -> None:
         self.marked = call
         self._controller.told.emit("Marked. Choose another call, and then Compare.")

@@ -1,6 +1,6 @@
 """The selected row in full."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabWidget
@@ -16,9 +16,13 @@ from webmcp_inspector_ui.controller import Controller
 from webmcp_inspector_ui.results.panel import ResultView
 from webmcp_inspector_ui.timeline.effects import EffectsView
 from webmcp_inspector_ui.timeline.painting import tone_of
+from webmcp_inspector_ui.walkthroughs.verdict import VerdictView
 from webmcp_inspector_ui.widgets.basics import column, framed, icon_button, printable
 from webmcp_inspector_ui.widgets.code import MAX_SHOWN, Code
-from webmcp_inspector_ui.widgets.messages import Banner, Placeholder
+from webmcp_inspector_ui.widgets.messages import Banner, Offer, Placeholder
+
+if TYPE_CHECKING:
+    from webmcp_inspector.walkthrough.suite import Verdict
 
 
 class DetailsPanel(QStackedWidget):
@@ -47,7 +51,8 @@ class DetailsPanel(QStackedWidget):
         self.change_tabs = QTabWidget()
         self.change_tabs.addTab(self.changes, "Changes")
         self.change_tabs.addTab(self.raw, "Raw events")
-        for page in (self.placeholder, self.call_tabs, self.change_tabs, self.text):
+        self.verdict = VerdictView()
+        for page in (self.placeholder, self.call_tabs, self.change_tabs, self.text, self.verdict):
             self.addWidget(page)
 
     @property
@@ -57,6 +62,11 @@ class DetailsPanel(QStackedWidget):
     def show_entry(self, entry: Entry) -> None:
         self.entry = entry
         self.refresh()
+
+    def show_verdict(self, verdict: "Verdict", offers: list[Offer]) -> None:
+        self.entry, self._shown = None, ()
+        self.verdict.show_verdict(verdict, offers)
+        self.setCurrentWidget(self.verdict)
 
     def _is_new(self, *shown: Any) -> bool:
         before, self._shown = self._shown, shown

@@ -34,7 +34,7 @@ class Lanes(RowList[list[Tool]]):
         lanes.sort(key=lambda lane: len(lane) == 1 and lane[0].removed_at is None)
         if list(map(id, lanes)) != list(map(id, self.rows)):
             self.set_rows(lanes)
-            self.setFixedHeight(_HEIGHT * min(len(lanes), _MOST_SHOWN) + 1)
+            self.setFixedHeight(self.rowHeight(0) * min(len(lanes), _MOST_SHOWN) + 1)
         self.viewport().update()
 
     def can_select(self, item: list[Tool]) -> bool:

@@ -1,6 +1,6 @@
 """The timeline's rows and its ruler."""
 
-from PySide6.QtCore import QPoint, QPointF, QRect, Qt, Signal
+from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -11,10 +11,14 @@ from webmcp_inspector.model.entries import Entry, span_of
 from webmcp_inspector_ui import theme
 from webmcp_inspector_ui.controller import Controller
 from webmcp_inspector_ui.timeline.painting import Columns, Stage, link_of, paint_entry
-from webmcp_inspector_ui.widgets.rows import RowList, draw_text
+from webmcp_inspector_ui.widgets.rows import RowList, draw_text, magnified, unmagnified
 
 ROW_HEIGHT = 26
 _ZOOM_STEP = 1.4
+
+
+def _x_of(event: QMouseEvent | QWheelEvent) -> float:
+    return event.position().x() / theme.magnification()
 
 
 class TimelineView(RowList[Entry]):
@@ -44,7 +48,11 @@ class TimelineView(RowList[Entry]):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if event.rect() == self.viewport().rect():
-            bench, columns, before = self._controller.bench, Columns.across(self.viewport().width()), self.stage
+            bench, columns, before = (
+                self._controller.bench,
+                Columns.across(unmagnified(event.rect()).width()),
+                self.stage,
+            )
             now, moment = bench.log.now(), self._controller.moment
             spans = [self.window_of_time] if self.window_of_time else [span_of(e, now) for e in self.visible_rows()]
             self.stage = Stage(
@@ -63,8 +71,10 @@ class TimelineView(RowList[Entry]):
     def link_at(self, position: QPoint) -> Call | None:
         index = self.indexAt(position)
         entry = self.rows[index.row()] if index.isValid() and self.stage.live else None
-        link = link_of(entry, self.visualRect(index), self.columns) if isinstance(entry, Call) else None
-        return entry if link and link[1].contains(position) and isinstance(entry, Call) else None
+        link = link_of(entry, unmagnified(self.visualRect(index)), self.columns) if isinstance(entry, Call) else None
+        return (
+            entry if link and link[1].contains(position / theme.magnification()) and isinstance(entry, Call) else None
+        )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         call = self.link_at(event.position().toPoint()) if event.button() == Qt.MouseButton.LeftButton else None
@@ -92,7 +102,7 @@ class TimelineView(RowList[Entry]):
     def wheelEvent(self, event: QWheelEvent) -> None:
         turn = event.angleDelta()
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.zoom(turn.y() / 120, self.axis.time(max(event.position().x(), self.columns.chart)))
+            self.zoom(turn.y() / 120, self.axis.time(max(_x_of(event), self.columns.chart)))
         elif abs(turn.x()) > 2 * abs(turn.y()) or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.pan((turn.x() or turn.y()) / 2)
         else:
@@ -124,37 +134,39 @@ class Ruler(QWidget):
     def __init__(self, view: TimelineView) -> None:
         super().__init__()
         self._view = view
-        self._grabbed: QPointF | None = None
+        self._grabbed: float | None = None
         self._dragged = False
-        self.setFixedHeight(24)
         self.setToolTip(
             "Click for the tools as they were then. Drag to pan, and scroll to zoom. Dotted lines cut out idle time."
         )
         view.axis_changed.connect(self.update)
 
+    def sizeHint(self) -> QSize:
+        return QSize(100, round(24 * theme.magnification()))
+
     def paintEvent(self, event: QPaintEvent) -> None:
         t, columns = theme.tokens(), self._view.columns
         names = zip(columns, ("Time", "What", "Outcome", "Took"), strict=False)
         ticks = [(int(x), text) for x, text in self._view.axis.ticks()]
-        with QPainter(self) as painter:
+        with QPainter(self) as painter, magnified(painter, self.rect()) as area:
             for x, _ in ticks:
                 painter.fillRect(x, 15, 1, 9, QColor(t.border))
-            for x, text in (*names, *((x + 3, text) for x, text in ticks if x < self.width() - 44)):
+            for x, text in (*names, *((x + 3, text) for x, text in ticks if x < area.width() - 44)):
                 draw_text(painter, QRect(x, 0, 70, 23), text, theme.font(11), t.muted)
             painter.fillRect(0, 23, self.width(), 1, QColor(t.line))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._grabbed, self._dragged = event.position(), False
+        self._grabbed, self._dragged = _x_of(event), False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._grabbed is not None and (self._dragged or abs(event.position().x() - self._grabbed.x()) > 3):
+        if self._grabbed is not None and (self._dragged or abs(_x_of(event) - self._grabbed) > 3):
             self._dragged = True
-            self._view.pan(event.position().x() - self._grabbed.x())
-            self._grabbed = event.position()
+            self._view.pan(_x_of(event) - self._grabbed)
+            self._grabbed = _x_of(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if not self._dragged and event.position().x() >= self._view.columns.chart:
-            self.moment_chosen.emit(self._view.axis.time(event.position().x()))
+        if not self._dragged and _x_of(event) >= self._view.columns.chart:
+            self.moment_chosen.emit(self._view.axis.time(_x_of(event)))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._view.zoom(event.angleDelta().y() / 120, self._view.axis.time(event.position().x()))
+        self._view.zoom(event.angleDelta().y() / 120, self._view.axis.time(_x_of(event)))

@@ -42,7 +42,7 @@ class ToolList(RowList[Tool | Document]):
         if rows != self.rows:
             self.set_rows(rows)
             for heading in headings:
-                self.setRowHeight(heading, _HEADING_HEIGHT)
+                self.setRowHeight(heading, round(_HEADING_HEIGHT * theme.magnification()))
         self.viewport().update()
 
     def can_select(self, item: Tool | Document) -> bool:

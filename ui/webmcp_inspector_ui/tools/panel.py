@@ -35,7 +35,7 @@ class ToolsPanel(QWidget):
         self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self.list)
         self.setLayout(column(column(self.filter, self.past, margins=(10, 8, 10, 2), spacing=6), self._pages))
-        self.filter.textChanged.connect(self.refresh)
+        self.filter.textChanged.connect(lambda: self.refresh())
         self.filter.returnPressed.connect(self._choose_first)
         self.list.picked.connect(self.choose)
 
@@ -49,12 +49,12 @@ class ToolsPanel(QWidget):
             self.choose(tool)
             self.list.setFocus()
 
-    def refresh(self) -> None:
+    def refresh(self, *, anew: bool = False) -> None:
         controller, state = self._controller, self._controller.state
         words = self.filter.text().lower().split()
         moment = controller.moment
         shown = (state.surface_version, words, controller.starting, controller.failure, moment)
-        if shown == self._shown:
+        if shown == self._shown and not anew:
             return
         self._shown = shown
         self.problems = problems(state)

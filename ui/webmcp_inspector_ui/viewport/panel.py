@@ -84,6 +84,10 @@ class PagePanel(QWidget):
         self.zoom = _ZOOMS[min(max(_ZOOMS.index(self.zoom) + step, 0), len(_ZOOMS) - 1)] if step else 1.0
         self._controller.plan_refresh()
 
+    def unzoom(self) -> None:
+        self.zoom = 1.0
+        self.refresh()
+
     def set_device(self, device: str | None) -> None:
         self.device = device
         self._controller.plan_refresh()

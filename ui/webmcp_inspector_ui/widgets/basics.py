@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -124,11 +124,14 @@ def icon_button(icon: str, name: str, on_click: Callable[[], Any] | None = None)
     return made
 
 
-def popup_menu(below: QWidget, fill: Callable[[QMenu], None]) -> QMenu:
+def popup_menu(below: QWidget, fill: Callable[[QMenu], None], at: QPoint | None = None) -> QMenu:
     menu = QMenu(below.window())
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     fill(menu)
-    menu.popup(below.mapToGlobal(below.rect().bottomLeft()))
+    if menu.isEmpty():
+        menu.deleteLater()
+    else:
+        menu.popup(at or below.mapToGlobal(below.rect().bottomLeft()))
     return menu
 
 

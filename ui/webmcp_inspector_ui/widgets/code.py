@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent, QSyntaxHighlighter, QTextDocument
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QResizeEvent, QSyntaxHighlighter, QTextDocument
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy
 
 from webmcp_inspector_ui import theme
@@ -14,6 +14,12 @@ MAX_SHOWN = 30_000
 _MAX_COLOURED_LINE = 2000
 _MAX_COLOURED_LINES = 400
 _JSON_TOKEN = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?|(-?\d[\d.eE+-]*)|\b(true|false|null)\b')
+
+
+_HTML_TOKEN = re.compile(
+    r"((?<!:)//.*|<!--.*)|(\"[^\"]*\"|`[^`]*`)|(</?[a-z]\w*)|"
+    r"\b(const|let|function|async|await|return|if|else|for|new|throw|try|catch)\b"
+)
 
 
 class _Highlighter(QSyntaxHighlighter):
@@ -32,6 +38,9 @@ class _Highlighter(QSyntaxHighlighter):
         t = theme.tokens()
         if self.language == "diff" and text[:1] in ("+", "-"):
             yield 0, len(text), t.good if text[0] == "+" else t.bad
+        elif self.language == "html":
+            for token in _HTML_TOKEN.finditer(text):
+                yield *token.span(), t.muted if token[1] else t.good if token[2] else t.info if token[3] else t.change
         elif self.language == "json":
             for token in _JSON_TOKEN.finditer(text):
                 colour = t.info if token[2] else t.good if token[1] else t.warn if token[3] else t.change
@@ -80,6 +89,9 @@ class TextArea(QPlainTextEdit):
 
 
 class Code(TextArea):
+    # Without selecting anything.
+    clicked = Signal()
+
     def __init__(
         self, name: str, *, style: str = "code", editable: bool = False, lines: tuple[int, int] | None = None
     ) -> None:
@@ -102,6 +114,14 @@ class Code(TextArea):
         was_blocked = self.blockSignals(True)
         self.setPlainText(text)
         self.blockSignals(was_blocked)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection():
+            self.clicked.emit()
+
+    def scroll_to(self, words: str) -> None:
+        self.verticalScrollBar().setValue(self.document().find(words).blockNumber())
 
     def text(self) -> str:
         return self.exact_text()

@@ -91,19 +91,28 @@ class Question(QDialog):
         yes: str,
         *extra: QWidget | QLayout,
         no: str = "Cancel",
+        other: str = "",
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("WebMCP Inspector")
         self.setMinimumWidth(440)
         self.yes, self.no = button(yes, self.accept, style="primary"), button(no, self.reject)
+        self.other, self.chose_other = button(other, self._choose_other), False
         self.yes.setDefault(True)
         self.no.setAutoDefault(True)
         heading, body = Label(title, size=15, bold=True), Label(detail)
         self.setLayout(
-            column(heading, body, *extra, row(STRETCH, self.no, self.yes), margins=(20, 18, 20, 16), spacing=10)
+            column(
+                heading, body, *extra, row(self.other, STRETCH, self.no, self.yes), margins=(20, 18, 20, 16), spacing=10
+            )
         )
         body.setVisible(bool(detail))
         self.no.setVisible(bool(no))
+        self.other.setVisible(bool(other))
+
+    def _choose_other(self) -> None:
+        self.chose_other = True
+        self.reject()
 
 
 async def answered(dialog: QDialog) -> bool:
@@ -135,12 +144,17 @@ async def chosen_files(
     return dialog.selectedFiles() if await answered(dialog) else []
 
 
-async def typed_text(parent: QWidget, title: str, detail: str, yes: str, text: str = "") -> str:
+async def typed_text(
+    parent: QWidget, title: str, detail: str, yes: str, text: str = "", *, secret: bool = False
+) -> str:
     """Empty if the person cancels."""
     field = QLineEdit(text)
     field.setAccessibleName(title)
     field.selectAll()
-    return field.text().strip() if await answered(Question(parent, title, detail, yes, field)) else ""
+    field.setEchoMode(QLineEdit.EchoMode.Password if secret else QLineEdit.EchoMode.Normal)
+    if not await answered(Question(parent, title, detail, yes, field)):
+        return ""
+    return field.text() if secret else field.text().strip()
 
 
 async def place_to_save(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:

@@ -1,19 +1,22 @@
 """A list of painted rows, whose cost depends on what is on screen and not on its length."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
+    QMenu,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTableView,
 )
 
 from webmcp_inspector_ui import theme
-from webmcp_inspector_ui.widgets.basics import tooltip
+from webmcp_inspector_ui.widgets.basics import popup_menu, tooltip
 
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
@@ -31,6 +34,19 @@ def draw_text(painter: QPainter, area: QRect, text: str, font: QFont, colour: st
     painter.setPen(QColor(colour))
     painter.drawText(area, LEFT, text)
     return area.left() + metrics.horizontalAdvance(text)
+
+
+@contextmanager
+def magnified(painter: QPainter, area: QRect) -> Iterator[QRect]:
+    """Painting code keeps its usual sizes, and is given the area as it measures in those."""
+    painter.save()
+    painter.scale(theme.magnification(), theme.magnification())
+    yield unmagnified(area)
+    painter.restore()
+
+
+def unmagnified(area: QRect) -> QRect:
+    return QRect(area.topLeft() / theme.magnification(), area.size() / theme.magnification())
 
 
 def pill_width(text: str) -> int:
@@ -80,7 +96,8 @@ class _Delegate(QStyledItemDelegate):
             painter.fillRect(
                 area.left(), area.top(), 3, area.height(), QColor(t.accent if view.hasFocus() else t.muted)
             )
-        view.paint_row(painter, area, item)
+        with magnified(painter, area) as inside:
+            view.paint_row(painter, inside, item)
 
 
 class RowList(QTableView, Generic[T]):
@@ -106,7 +123,8 @@ class RowList(QTableView, Generic[T]):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(10)
-        self.verticalHeader().setDefaultSectionSize(row_height)
+        self._row_height = row_height
+        self.fit_rows()
         self.clicked.connect(self._pick)
 
     def paint_row(self, painter: QPainter, area: QRect, item: T) -> None:
@@ -120,6 +138,22 @@ class RowList(QTableView, Generic[T]):
 
     def can_select(self, item: T) -> bool:
         return True
+
+    def offer_menu(self, fill: Callable[[QMenu], None]) -> None:
+        """On a right click or the menu key, for the row there."""
+
+        def open_menu(position: QPoint) -> None:
+            if (index := self.indexAt(position)).isValid():
+                self._pick(index)
+            popup_menu(self, fill, self.viewport().mapToGlobal(position))
+
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(open_menu)
+
+    def fit_rows(self) -> None:
+        """To the theme's magnification."""
+        self.verticalHeader().setDefaultSectionSize(round(self._row_height * theme.magnification()))
+        self.viewport().update()
 
     def set_rows(self, rows: list[T]) -> None:
         scroll = self.verticalScrollBar().value()

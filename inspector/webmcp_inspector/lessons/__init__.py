@@ -1,0 +1,1 @@
+"""Lessons: steps that are ticked when the log shows that they happened."""

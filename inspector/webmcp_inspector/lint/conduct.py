@@ -1,0 +1,85 @@
+"""What only the log reveals: how tools come and go, and how their handlers behave."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from webmcp_inspector.lint.config import Limits
+from webmcp_inspector.lint.rules import Seen
+from webmcp_inspector.model import jsontext, wording
+from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model.entries import AT_ONCE_MS
+from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.schema.fields import Field
+from webmcp_inspector.schema.validate import validate
+from webmcp_inspector.schema.values import path_text
+
+_CHURN_WINDOW_MS = 10_000
+_LOST_IN_JSON = ("Map", "Set", "Error", "TypeError", "RangeError", "Response")
+_NUMBERS = re.compile(r"\d+([.,]\d+)*")
+
+
+@dataclass
+class Registrations:
+    """Those of one name in one document."""
+
+    latest: Tool | None = None
+    # How many have followed one another at once.
+    run: int = 0
+    times: deque[float] = field(default_factory=deque)
+    rewordings: int = 0
+
+    def check(self, tool: Tool, limits: Limits) -> Iterator[Seen]:
+        before, self.latest = self.latest, tool
+        at_once = before is not None and tool.added_at - (before.removed_at or tool.added_at) <= AT_ONCE_MS
+        self.run = self.run + 1 if at_once else 0
+        if before is None or not at_once:
+            return
+        # StrictMode registers, aborts and registers again at each mount, and a form may do so while it is parsed.
+        if self.run == 1 and tool.added_at - before.added_at <= AT_ONCE_MS:
+            return
+        self.times.append(tool.added_at)
+        while tool.added_at - self.times[0] > _CHURN_WINDOW_MS:
+            self.times.popleft()
+        if len(self.times) >= limits.churn and tool.kind != "form":
+            yield Seen("churn", f"It was registered anew {len(self.times):,} times within 10 s.", tool)
+        if tool.description != before.description:
+            self.rewordings += 1
+            # One change of words may be an edit and a hot reload.
+            if self.rewordings >= 3 or _NUMBERS.sub("", tool.description) == _NUMBERS.sub("", before.description):
+                change = f"“{before.description[:80]}” to “{tool.description[:80]}”"
+                yield Seen("state-in-description", f"Its description changed from {change}.", tool)
+
+
+def check_call(call: Call, limits: Limits) -> Iterator[tuple[str, str]]:
+    settled = call.settled
+    if call.verdict == "ran_on":
+        yield (
+            "cancel-ignored",
+            f"Its handler ran on for {wording.duration(call.settled_after_abort or 0)} after a cancel.",
+        )
+    if call.outcome == "failed" and call.error and (settled.threw if settled else call.error.stack):
+        yield "thrown-error", f"Its handler threw {call.error.message[:200]}"
+    if not call.has_output:
+        return
+    if call.size > limits.result:
+        yield "oversized-result", f"A result had {call.size:,} characters; {limits.result:,} are advised."
+    elif call.held_output == "undefined":
+        yield "empty-result", "Its handler returned nothing, so the agent got “undefined”."
+    elif settled and settled.value_type in _LOST_IN_JSON and call.held_output == {}:
+        yield "empty-result", f"Its handler returned a {settled.value_type}, so the agent got {{}}."
+    waits_for_person = call.tool is None or call.tool.consequential or call.tool.needs_review or call.extras
+    if (call.duration or 0) > limits.slow_ms and not waits_for_person:
+        yield "slow-result", f"A call took {wording.duration(call.duration or 0)}."
+
+
+def check_input(call: Call, root: Field) -> Iterator[tuple[str, str]]:
+    if call.outcome == "completed" and not call.is_form and isinstance(given := call.input, dict):
+        # To ignore a key that it does not know harms nobody.
+        issues = (
+            each for each in validate(root, given) if each.invalid and "does not allow this key" not in each.message
+        )
+        if issue := next(issues, None):
+            place = jsontext.escape_unseen(path_text(issue.path)[:80])
+            yield "invalid-input-accepted", f"A call completed although its input was invalid. {place}: {issue.message}"

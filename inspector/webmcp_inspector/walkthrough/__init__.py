@@ -1,0 +1,1 @@
+"""Recording a walkthrough, and replaying it."""

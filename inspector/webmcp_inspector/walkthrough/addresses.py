@@ -1,0 +1,44 @@
+"""Where a walkthrough may go: only to web addresses, so that it can read no file."""
+
+from urllib.parse import urljoin, urlsplit
+
+from webmcp_inspector.errors import BadInput
+from webmcp_inspector.target import DEMO_TARGET, Targets, web_address
+
+
+class Addresses:
+    """`moved_to` is the person's own choice, as by --url, and so may be a local page."""
+
+    def __init__(self, targets: Targets, written: str, moved_to: str | None = None) -> None:
+        if not (written or moved_to):
+            raise BadInput("The walkthrough has no url. Add one, or pass --url.")
+        self._targets = targets
+        self._home = self._web(written) if written else ""
+        self.start = targets.url_of(moved_to) if moved_to else self._home
+        # A bare host keeps the walkthrough's own path.
+        if self._home and urlsplit(self.start)[2:] in (("", "", ""), ("/", "", "")):
+            self.start = origin_of(self.start) + self._home.removeprefix(origin_of(self._home))
+
+    def _web(self, address: str) -> str:
+        try:
+            url = self._targets.url_of(address) if address.startswith(DEMO_TARGET) else web_address(address)
+        except BadInput:
+            url = ""
+        if not url.lower().startswith(("http://", "https://")):
+            raise BadInput(
+                f"A walkthrough opens only http and https addresses, not “{address}”. For a local page, pass --url."
+            )
+        return url
+
+    def of(self, address: str) -> str:
+        try:
+            url = self._web(address if address.startswith(DEMO_TARGET) else urljoin(self.start, address))
+        except ValueError:
+            raise BadInput(f"“{address}” is not a valid address.") from None
+        if self._home and origin_of(url) == origin_of(self._home):
+            return origin_of(self.start) + url.removeprefix(origin_of(url))
+        return url
+
+
+def origin_of(url: str) -> str:
+    return "{}://{}".format(*urlsplit(url)[:2])

@@ -1,0 +1,36 @@
+"""Presentation mode: large type, and only what an audience needs."""
+
+from PySide6.QtWidgets import QApplication
+
+from webmcp_inspector_ui import theme
+from webmcp_inspector_ui.widgets.rows import RowList
+from webmcp_inspector_ui.window import Window
+
+_MAGNIFICATION = 1.3
+_STYLE = "QWidget { font-size: 17px; } QPlainTextEdit { font-size: 15px; } QTabBar::tab { padding-top: 4px; }"
+
+
+def is_presenting() -> bool:
+    return theme.magnification() != 1
+
+
+def toggle_presentation(window: Window) -> None:
+    on = not is_presenting()
+    theme.magnify(_MAGNIFICATION if on else 1.0)
+    window.setStyleSheet(_STYLE if on else "")
+    extras = (
+        window.statusBar(),
+        window.timeline.bar,
+        window.tools.filter,
+        window.toolbar.support,
+        window.tool.will_send,
+    )
+    for widget in (*extras, window.tool.inputs_button, window.tool.drills_button, window.details.result.size_note):
+        widget.setVisible(not on)
+    for rows in QApplication.allWidgets():
+        if isinstance(rows, RowList):
+            rows.fit_rows()
+    window.sidebar.setTabVisible(window.sidebar.indexOf(window.walkthroughs), not on)
+    window.tools.list.set_rows([])
+    window.tools.refresh(anew=True)
+    window.timeline.ruler.updateGeometry()

@@ -1,0 +1,105 @@
+"""A call as a sequence diagram, to step through."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtSvgWidgets import QSvgWidget
+from PySide6.QtWidgets import QDialog, QScrollArea, QWidget
+
+from webmcp_inspector.folders import write_for_user
+from webmcp_inspector.model.calls import Call
+from webmcp_inspector.report import diagram
+from webmcp_inspector.report.sequence import Arrow, arrows_of
+from webmcp_inspector_ui import theme
+from webmcp_inspector_ui.controller import Controller
+from webmcp_inspector_ui.widgets.basics import STRETCH, Label, button, column, one_line, row
+from webmcp_inspector_ui.widgets.messages import place_to_save
+
+_PLAY_MS = 2200
+
+
+class Explanation(QDialog):
+    """It is not modal, so that the tool list can be watched as it follows."""
+
+    def __init__(self, controller: Controller, parent: QWidget, call: Call) -> None:
+        super().__init__(parent)
+        self._controller, self._call = controller, call
+        self.arrows: list[Arrow] = []
+        self.current: int | None = None
+        self.setWindowTitle(f"{one_line(call.name, 60)}, step by step")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.picture, self._scroll, self.sentence = QSvgWidget(), QScrollArea(), Label(size=15)
+        self._scroll.setWidget(self.picture)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.play = button("Play", self._toggle_play)
+        self.buttons = {
+            "back": button("Back", lambda: self.step(-1)),
+            "next": button("Next", lambda: self.step(1), style="primary"),
+            "svg": button("Export SVG…", lambda: controller.attempt(self._export("svg", diagram.svg_of))),
+            "mermaid": button("Export Mermaid…", lambda: controller.attempt(self._export("mmd", diagram.mermaid_of))),
+        }
+        back, onward, *exports = self.buttons.values()
+        self.setLayout(
+            column(
+                self._scroll,
+                self.sentence,
+                row(back, onward, self.play, STRETCH, *exports),
+                margins=(12, 8, 12, 12),
+                spacing=8,
+            )
+        )
+        self._timer = QTimer(self, interval=_PLAY_MS)
+        self._timer.timeout.connect(lambda: self.step(1))
+        controller.refreshed.connect(self._follow_call)
+        self.finished.connect(lambda: controller.show_moment(None))
+        self._follow_call()
+        self.resize(diagram.WIDTH + 40, min(self.picture.height() + 110, parent.height() - 80))
+        self.move(parent.geometry().right() - self.width() - 8, parent.y() + 70)
+        onward.setFocus()
+
+    def _follow_call(self) -> None:
+        if (arrows := arrows_of(self._controller.state, self._call)) != self.arrows:
+            self.arrows = arrows
+            self._draw()
+
+    def step(self, by: int) -> None:
+        last = len(self.arrows) - 1
+        self.current = (
+            0 if self.current is None or (by > 0 and self.current >= last) else min(last, max(0, self.current + by))
+        )
+        if self.current == last and self._timer.isActive():
+            self._toggle_play()
+        # A toolchange comes after the change, but the two clocks may disagree by a little.
+        arrow = self.arrows[self.current]
+        self._controller.show_moment(self._call.at + arrow.at + (5 if arrow.label == "toolchange" else 0))
+        self._draw()
+        self._scroll.ensureVisible(0, diagram.TOP + diagram.ROW * self.current, 0, 2 * diagram.ROW)
+
+    def _toggle_play(self) -> None:
+        playing = self._timer.isActive()
+        self.play.setText("Play" if playing else "Pause")
+        self._timer.stop() if playing else self._timer.start()
+        if not playing:
+            self.step(1)
+
+    def _draw(self) -> None:
+        t = theme.tokens()
+        colours = diagram.Colours(t.surface, t.text, t.muted, t.border, t.accent, t.selection)
+        self.picture.load(QByteArray(diagram.svg_of(self.arrows, colours, self.current).encode()))
+        self.picture.adjustSize()
+        said = "Every arrow is an event that was seen. Step through them, and watch the tool list follow."
+        self.sentence.put(
+            said if self.current is None else self.arrows[min(self.current, len(self.arrows) - 1)].sentence
+        )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            self.step(-1 if event.key() == Qt.Key.Key_PageUp else 1)
+        else:
+            super().keyPressEvent(event)
+
+    async def _export(self, ending: str, write: Callable[[list[Arrow]], str]) -> None:
+        if path := await place_to_save(self, "Export the diagram", f"call.{ending}", f"Diagrams (*.{ending})"):
+            state = await self._controller.bench.masker.masked_state()
+            write_for_user(path, write(arrows_of(state, state.calls[self._call.number])))

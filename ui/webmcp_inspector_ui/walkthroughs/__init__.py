@@ -1,0 +1,1 @@
+"""Recording, editing and replaying a walkthrough in the window, and drills."""
