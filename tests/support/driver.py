@@ -9,8 +9,10 @@ from tests.support.waiting import PATIENCE_S, eventually
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.model.problems import problems
+from webmcp_inspector_ui import theme
 from webmcp_inspector_ui.app import Desk
 from webmcp_inspector_ui.timeline.painting import link_of
+from webmcp_inspector_ui.widgets.rows import unmagnified
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -185,8 +187,8 @@ class Driver:
         index = view.model().index(view.rows.index(call))
         view.scrollTo(index)
         view.viewport().repaint()
-        text, area = link_of(call, view.visualRect(index), view.columns)
-        click(view.viewport(), area.center())
+        text, area = link_of(call, unmagnified(view.visualRect(index)), view.columns)
+        click(view.viewport(), area.center() * theme.magnification())
         return text
 
     async def point_of(self, selector, frame=None, x=0.5, y=0.5):

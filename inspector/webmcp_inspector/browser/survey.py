@@ -62,6 +62,8 @@ class Surveyor:
             return  # The document went away meanwhile.
         if self._state.documents.get(frame) is not document:
             return
+        if document.parent is None and (title := str(answer["title"])[:500]) and title != document.tab.title:
+            self._log.append(ev.TabRetitled(self._log.now(), frame, title))
         if everything:
             self._unlisted.pop(frame, None)
             self._add_unseen(document, answer["tools"])

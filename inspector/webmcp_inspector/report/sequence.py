@@ -23,20 +23,37 @@ class Arrow(NamedTuple):
 
 
 _PLAIN = {
-    "handler_started": Arrow("Browser", "Page", "execute(input, {signal})", "The browser runs the tool's handler, with the input and a signal."),
-    "toolactivated": Arrow("Browser", "Page", "toolactivated", "The browser tells the page that one of its tools is in use."),
-    "toolchange": Arrow("Browser", "Page", "toolchange", "The set of tools has changed, and the browser tells the page so."),
-    "toolcancel": Arrow("Browser", "Page", "toolcancel", "The browser tells the page that a call was cancelled, but not which."),
+    "handler_started": Arrow(
+        "Browser",
+        "Page",
+        "execute(input, {signal})",
+        "The browser runs the tool's handler, with the input and a signal.",
+    ),
+    "toolactivated": Arrow(
+        "Browser", "Page", "toolactivated", "The browser tells the page that one of its tools is in use."
+    ),
+    "toolchange": Arrow(
+        "Browser", "Page", "toolchange", "The set of tools has changed, and the browser tells the page so."
+    ),
+    "toolcancel": Arrow(
+        "Browser", "Page", "toolcancel", "The browser tells the page that a call was cancelled, but not which."
+    ),
     "cancel_requested": Arrow("Caller", "Browser", "cancel", "The caller asks for the call to stop."),
-    "signal_aborted": Arrow("Browser", "Page", "signal aborts", "The call's signal aborts. It is up to the handler to notice."),
-    "dialog_opened": Arrow("Page", "Person", "dialog", "The page shows a dialog, and stands still until it is answered."),
+    "signal_aborted": Arrow(
+        "Browser", "Page", "signal aborts", "The call's signal aborts. It is up to the handler to notice."
+    ),
+    "dialog_opened": Arrow(
+        "Page", "Person", "dialog", "The page shows a dialog, and stands still until it is answered."
+    ),
     "dialog_accepted": Arrow("Person", "Page", "OK", "The dialog is accepted."),
     "dialog_dismissed": Arrow("Person", "Page", "Cancel", "The dialog is dismissed."),
     "person_acted": Arrow("Person", "Page", "click or Enter", "The person acts in the page while the call is open."),
     "script_stopped": Arrow("Caller", "Page", "stop the script", "The inspector ends a script that would not yield."),
     "refused": Arrow("Browser", "Caller", "refused", "The browser refuses the call, and the page hears nothing of it."),
-    "second_response": Arrow("Browser", "Caller", "second response", "The page navigated, and the browser answers once more.", True),
-}  # fmt: skip
+    "second_response": Arrow(
+        "Browser", "Caller", "second response", "The page navigated, and the browser answers once more.", True
+    ),
+}
 
 
 def arrows_of(state: State, call: Call) -> list[Arrow]:

@@ -119,7 +119,7 @@ class Walkthrough:
         def change(step: Any) -> None:
             for key in path[:-1]:
                 step = step.setdefault(key, CommentedMap() if key == "expect" else yamltext.styled({}))
-            step[path[-1] if len(path) == 1 else yamltext.styled(path[-1])] = yamltext.styled(value)
+            step[yamltext.styled_key(path[-1])] = yamltext.styled(value)
 
         self._edit(item, change)
 

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.constructor import RoundTripConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.representer import RoundTripRepresenter
 from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 from ruamel.yaml.tag import Tag
@@ -50,9 +52,26 @@ class _Resolver(VersionedResolver):
         return super().resolve(kind, value, implicit)
 
 
+class _Fraction(str):
+    """A number as it was typed. ruamel's own kind can lose its last digit on the way back."""
+
+
+class _Constructor(RoundTripConstructor):
+    pass
+
+
+class _Representer(RoundTripRepresenter):
+    pass
+
+
+_Constructor.add_constructor(_CORE + "float", lambda _, node: _Fraction(node.value))
+_Representer.add_representer(_Fraction, lambda writer, text: writer.represent_scalar(_CORE + "float", str(text)))
+
+
 def _yaml() -> YAML:
     yaml = YAML(pure=True)
     yaml.Resolver, yaml.preserve_quotes, yaml.width = _Resolver, True, 100_000
+    yaml.Constructor, yaml.Representer = _Constructor, _Representer
     yaml.indent(mapping=2, sequence=4, offset=2)
     return yaml
 
@@ -127,14 +146,16 @@ def styled(value: Any, depth: int = 1) -> Any:
         return value
     made: CommentedMap | CommentedSeq
     if isinstance(value, dict):
-        made = CommentedMap(
-            (key if key == "on" else styled(key), styled(each, depth + 1)) for key, each in value.items()
-        )
+        made = CommentedMap((styled_key(key), styled(each, depth + 1)) for key, each in value.items())
     else:
         made = CommentedSeq(styled(item, depth + 1) for item in value)
     if depth and len(jsontext.compact(value)) + 2 * depth <= _WIDTH:
         made.fa.set_flow_style()
     return made
+
+
+def styled_key(key: str) -> Any:
+    return key if key.isidentifier() else styled(key)
 
 
 def dump(value: Any) -> str:

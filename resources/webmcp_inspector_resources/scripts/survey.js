@@ -43,7 +43,7 @@ function schemaText(tool) {
 // With `everything`, each tool is described in full.
 inspector.survey = async (schemaless, formTools, everything) => {
   watch();
-  const result = { support: "native", probed: tellProbe("hello"), tools: [], faults: [] };
+  const result = { support: "native", probed: tellProbe("hello"), title: document.title, tools: [], faults: [] };
   if (!document.modelContext) result.support = isSecureContext ? "no-webmcp" : "insecure-context";
   let tools = [];
   try {

@@ -29,7 +29,7 @@ async def chosen_lesson(parent: QWidget) -> Lesson | None:
         grid.addWidget(Label(lesson.summary, tone="muted", size=12, wrap=False), index, 1)
         grid.addWidget(Label("✓ Done" if count >= total else f"{count} of {total}", size=12, wrap=False), index, 2)
     grid.setHorizontalSpacing(18)
-    detail = "WebMCP lets a page offer tools to an AI agent. Here you play the agent, in a real browser. It takes about half an hour."
+    detail = "WebMCP lets a page offer tools to an AI agent. Here you play the agent. It takes about half an hour."
     dialog = Question(parent, "Lessons", detail, "Go on" if any(done) else "Begin", grid, other="Open a folder…")
     if await answered(dialog):
         return chosen

@@ -78,7 +78,7 @@ class Guide(QFrame):
         self.source.setReadOnly(False)
         self.source.put(self.course.source(), "html")
         self.source.setReadOnly(not self.course.task.solution)
-        self.source.scroll_to("<script")
+        self.source.scroll_to("<form" if "<form" in self.source.text() else "<script")
         self._window.sidebar.setCurrentWidget(self._window.tools)
 
     async def _reset(self) -> None:

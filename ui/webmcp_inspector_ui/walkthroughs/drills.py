@@ -47,7 +47,7 @@ class Drills(QObject):
             return
         given = panel.checked_payload()
         if not tool.annotations.get("readOnlyHint"):
-            detail = f"{tool.name} is not read-only, so the drill's calls may really change things on {tool.document.origin}."
+            detail = f"{tool.name} is not read-only, so the drill may really change things on {tool.document.origin}."
             question = Question(panel, f"{title}?", detail, "Run the drill")
             question.no.setFocus()
             if not await answered(question):

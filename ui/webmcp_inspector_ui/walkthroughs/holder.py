@@ -35,7 +35,7 @@ class WalkthroughHolder(QStackedWidget):
         offers = [("Record", self.toggle_recording), ("Open…", lambda: controller.attempt(self.open()))]
         placeholder.say("No walkthrough", "Record what you do once, and replay it here or in CI.", offers)
         self.addWidget(placeholder)
-        controller.went_to.connect(lambda url: self.recorder and self.recorder.went_to(url))
+        controller.went_to.connect(lambda url: self.recorder.went_to(url) if self.recorder else None)
         controller.moved.connect(lambda way: self.recorder and self.recorder.add({"history": way}))
 
     @property
