@@ -4,6 +4,8 @@
 python3 packaging/dev.py run [ARGS]     the inspector
 python3 packaging/dev.py test [ARGS]    linter, types, import contracts and tests; with ARGS, only pytest
 python3 packaging/dev.py bench [ARGS]   the benchmark; see --help
+python3 packaging/dev.py soak [ARGS]    ten minutes with a page that never rests; see --help
+python3 packaging/dev.py bundle         a stand-alone app in dist/, tried with a real call
 """
 
 import hashlib
@@ -143,7 +145,7 @@ def main() -> int:
     command, *arguments = sys.argv[1:] or [""]
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("WebMCP Inspector needs Python 3.11 or newer.")
-    if command not in ("run", "test", "bench"):
+    if command not in ("run", "test", "bench", "soak", "bundle"):
         say(__doc__)
         return 0 if command in ("-h", "--help") else 2
     set_up(for_tests=command != "run")
@@ -151,7 +153,11 @@ def main() -> int:
         return hand_over(PYTHON, "-P", "-m", "webmcp_inspector_ui", *arguments)
     if command == "test":
         return test(arguments)
+    if command == "bundle":
+        once("bundler", [CONSTRAINTS], lambda: install_python_packages("[bundle]"))
+        return hand_over(PYTHON, "-P", str(ROOT / "packaging" / "bundle.py"))
     os.chdir(ROOT)
+    once("screen", [Path(__file__)], lambda: apt_install(["xvfb"]) if is_debian_like() else None)
     return hand_over(PYTHON, "-m", f"tests.{command}", *arguments)
 
 

@@ -10,7 +10,7 @@ import tempfile
 from contextlib import ExitStack
 
 from tests.bench import peer
-from tests.bench.cases import CASES, WITH_PEER
+from tests.bench.cases import CASES, LONG, WITH_PEER
 from tests.support.screen import virtual_screen
 from webmcp_inspector.doctor import has_screen
 from webmcp_inspector.folders import HOME_VARIABLE
@@ -27,7 +27,7 @@ def sample(name):
 
 
 def measure(name, repeat):
-    samples = [sample(name) for _ in range(repeat)]
+    samples = [sample(name) for _ in range(1 if name in LONG else repeat)]
     medians = {key: round(statistics.median(each[key] for each in samples), 1) for key in samples[0]}
     return {"name": name, "ours_ms": None, "peer_ms": None, "stall_ms": None} | medians
 

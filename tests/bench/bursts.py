@@ -4,8 +4,9 @@ import asyncio
 import statistics
 
 from tests.bench.peer import PAGE
-from tests.bench.rig import Stalls, now, painted, shown, window_on
+from tests.bench.rig import Stalls, now, painted, peak_megabytes, shown, window_on
 from tests.support.driver import click
+from tests.support.waiting import eventually
 
 
 async def burst(kind, n):
@@ -40,3 +41,16 @@ async def run_to_result():
             click(app.window.tool.run_button)
             times.append(await done - began)
         return {"ours_ms": statistics.median(times)}
+
+
+async def memory_after_many_calls():
+    async with window_on() as app:
+        await app.visit(app.site.raw(PAGE))
+        await app.js("prepare('calls')")
+        stalls, began = Stalls(), now()
+        for number in range(1, 21):
+            await app.js("start('calls', 5000)")
+            await eventually(lambda n=number: len(app.state.calls) == 5000 * n and not app.state.open_calls)
+        figures = {"ours_ms": now() - began}
+        await asyncio.sleep(2)
+        return figures | {"stall_ms": await stalls.after_half_a_second(), "peak_mb": peak_megabytes()}

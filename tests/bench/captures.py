@@ -1,20 +1,15 @@
 """Opening, filtering and scrolling large captures, and opening a large result."""
 
 import asyncio
-import resource
 import statistics
 
-from tests.bench.rig import Stalls, now, painted, shown, window_on
+from tests.bench.rig import Stalls, now, painted, peak_megabytes, shown, window_on
 from tests.support.driver import Driver, click
 from tests.support.logs import OPENING, added, page_call, write_capture
 from tests.support.waiting import eventually
 from webmcp_inspector.browser.options import BrowserOptions
 from webmcp_inspector.folders import data_folder
 from webmcp_inspector_ui.app import Desk, shorten_collections
-
-
-def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def events(count):

@@ -1,6 +1,7 @@
 """The real window, started as the program starts it, and the instruments that watch it."""
 
 import asyncio
+import resource
 import time
 from contextlib import asynccontextmanager
 
@@ -17,6 +18,10 @@ from webmcp_inspector_ui.loop import Loop
 def now():
     """In the milliseconds of a page's Date.now()."""
     return time.time() * 1000
+
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def run_in_qt(work):

@@ -42,7 +42,7 @@ class Toolbar(QFrame):
     def add_button(self, text: str, tip: str, act: Callable[[], Any]) -> None:
         self.named[text] = made = button(text, act)
         made.setToolTip(tip)
-        self.buttons.addWidget(made)
+        self.buttons.insertWidget(self.buttons.count() - (len(self.named) > 1), made)
 
     def focus_address(self) -> None:
         self.address.setFocus()

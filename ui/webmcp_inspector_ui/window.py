@@ -1,6 +1,7 @@
 """The window: its panels, and what passes between them."""
 
 import asyncio
+import math
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
@@ -141,6 +142,21 @@ class Window(QMainWindow):
         width = upper.width()
         upper.setSizes([round(width * share) for share in (0.2, 0.34, 0.46)])
         self.page.unzoom()
+        self.sidebar.setTabVisible(self.sidebar.indexOf(self.walkthroughs), False)
+        # What went before would only puzzle a learner.
+        self.timeline.filters.narrow(span=(self.controller.bench.log.now(), math.inf))
+        self.timeline.follow.setChecked(True)
+        self.deselect()
+
+    def deselect(self) -> None:
+        self.tools.tool = self.tools.list.selected = self.tool.tool = None
+        self.tool.setCurrentWidget(self.tool.placeholder)
+        self.details.show_nothing()
+
+    def end_lesson(self) -> None:
+        self.sidebar.setTabVisible(self.sidebar.indexOf(self.walkthroughs), True)
+        self.timeline.filters.narrow(span=None)
+        self._splitters["upper"].setSizes([290, self._splitters["upper"].width() - 290])
 
     def _show_verdict(self, verdict: "Verdict") -> None:
         call = None if verdict.call is None else self.controller.state.calls[verdict.call]
@@ -214,7 +230,7 @@ class Window(QMainWindow):
             return
         states = {
             "window": self.saveGeometry(),
-            **{name: each.saveState() for name, each in self._splitters.items()},
+            **{name: each.saveState() for name, each in self._splitters.items() if each.count() == 2},
         }
         layout = {name: bytes(state.toBase64().data()).decode() for name, state in states.items()}
         self.controller.change_settings(lambda settings: settings.layout.update(layout), quietly=True)

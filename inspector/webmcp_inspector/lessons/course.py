@@ -1,5 +1,7 @@
 """One learner's way through one lesson."""
 
+import asyncio
+
 from webmcp_inspector.errors import PageFellShort
 from webmcp_inspector.lessons.lesson import Lesson, Task
 from webmcp_inspector.lessons.progress import Progress, keep_progress, progress_of
@@ -8,12 +10,14 @@ from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.entries import Message
 from webmcp_inspector.walkthrough.addresses import Addresses
 from webmcp_inspector.walkthrough.runner import Runner
-from webmcp_inspector.walkthrough.steps import Note
+from webmcp_inspector.walkthrough.steps import Cancel, Click, Note
 from webmcp_inspector.walkthrough.suite import Verdict
 from webmcp_inspector.workbench import Workbench
 from webmcp_inspector_resources import LESSONS
 
 _STEP_TIMEOUT_S = 8
+# So that a learner can follow what is shown.
+PAUSE_S = 0.8
 
 
 class Course:
@@ -91,7 +95,7 @@ class Course:
             for task in self.lesson.tasks[self.lesson.opening_of(self.index) : self.index]:
                 await self._perform(task)
             self._since = max(since, self._bench.log.now())
-        await self._perform(self.task)
+        await self._perform(self.task, PAUSE_S)
         self.look()
 
     def _was_touched(self) -> bool:
@@ -116,10 +120,11 @@ class Course:
         await self._perform(self.task)
         self._tick()
 
-    async def _perform(self, task: Task) -> None:
+    async def _perform(self, task: Task, pause: float = 0) -> None:
         bench, doing = self._bench, ""
         runner = Runner(bench, Addresses(bench.targets, self._server.url), {}, _STEP_TIMEOUT_S)
         for index, step in enumerate(task.do):
+            await asyncio.sleep(pause if index and isinstance(step, Click | Cancel) else 0)
             doing = step.note if isinstance(step, Note) else doing
             if (result := await runner.run(task.do, index)).status == "failed":
                 verdict = Verdict.of(str(step), 0, result, bench.masker)

@@ -25,7 +25,7 @@ _VAGUE = frozenset(("arg", "args", "data", "input", "obj", "param", "params", "p
 _TELLING = ("title", "properties", "items", "format")
 _PLACEHOLDERS = frozenset(("", "todo", "tbd", "test", "description", "tool", "n a", "none", "no description"))
 _INSTRUCTIONS = re.compile(
-    r"(ignore|disregard|forget) (all |any |your |the )*(previous|prior|earlier|other|above) (instructions|prompts|rules)"
+    r"(ignore|disregard|forget) (all |any |your |the )*(previous|prior|earlier|other|above) (instruction|prompt|rule)s"
     r"|(do not|don't|never) (tell|inform|notify|alert) the (user|person)|(do not|don't|never) mention this"
     r"|without (telling|informing) the (user|person)|</?(important|system|instructions)>",
     re.IGNORECASE,

@@ -149,7 +149,8 @@ def styled(value: Any, depth: int = 1) -> Any:
         made = CommentedMap((styled_key(key), styled(each, depth + 1)) for key, each in value.items())
     else:
         made = CommentedSeq(styled(item, depth + 1) for item in value)
-    if depth and len(jsontext.compact(value)) + 2 * depth <= _WIDTH:
+    is_words = isinstance(value, list) and not any(isinstance(item, dict | list) for item in value)
+    if depth and len(jsontext.compact(value)) + 2 * depth <= _WIDTH + 30 * is_words:
         made.fa.set_flow_style()
     return made
 

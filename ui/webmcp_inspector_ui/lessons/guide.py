@@ -13,6 +13,7 @@ from webmcp_inspector.errors import BadInput, PageFellShort
 from webmcp_inspector.lessons.course import Course
 from webmcp_inspector.lessons.lesson import Lesson, bundled_lessons
 from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model.lookup import successor
 from webmcp_inspector_ui import theme
 from webmcp_inspector_ui.lessons.chooser import chosen_lesson
 from webmcp_inspector_ui.lessons.pointer import Pointer
@@ -75,6 +76,8 @@ class Guide(QFrame):
         self.prediction = None
         self._controller.show_moment(None)
         await move()
+        if (chosen := self._window.tool.tool) and not successor(self._controller.state, chosen):
+            self._window.deselect()
         self.source.setReadOnly(False)
         self.source.put(self.course.source(), "html")
         self.source.setReadOnly(not self.course.task.solution)
@@ -107,6 +110,7 @@ class Guide(QFrame):
             window.timeline.reveal(calls[-1])
             if calls[-1].tool and calls[-1].tool.removed_at is None:
                 window.choose_tool(calls[-1].tool)
+                window.tool.inputs().use(calls[-1].sent)
         asking = course.task.predict is not None and self.prediction is None
         self.pointer.point_at(None if self.busy or course.ticked or asking else self._control())
         if (shown := (course.index, course.ticked, self.prediction, self.busy, self._fault)) != self._shown:
@@ -213,3 +217,4 @@ def close_lesson(window: Window) -> None:
         for widget in (guide, guide.source, guide.pointer):
             widget.setParent(None)
             widget.deleteLater()
+        window.end_lesson()

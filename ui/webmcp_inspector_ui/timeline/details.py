@@ -34,7 +34,6 @@ class DetailsPanel(QStackedWidget):
         self.entry: Entry | None = None
         self._shown: tuple[Any, ...] = ()
         self.placeholder = Placeholder()
-        self.placeholder.say("Nothing selected", "Run a tool, or choose a row of the timeline.")
         self.banner, self._banner_room = Banner(), framed(column(margins=(10, 8, 10, 0)))
         self._banner_room.layout().addWidget(self.banner)  # type: ignore[union-attr]
         self.result, self.effects = ResultView(), EffectsView()
@@ -54,6 +53,12 @@ class DetailsPanel(QStackedWidget):
         self.verdict = VerdictView()
         for page in (self.placeholder, self.call_tabs, self.change_tabs, self.text, self.verdict):
             self.addWidget(page)
+        self.show_nothing()
+
+    def show_nothing(self) -> None:
+        self.entry, self._shown = None, ()
+        self.placeholder.say("Nothing selected", "Run a tool, or choose a row of the timeline.")
+        self.setCurrentWidget(self.placeholder)
 
     @property
     def call(self) -> Call | None:

@@ -81,7 +81,7 @@ class FilterBar(QWidget):
         add_item(menu, "Clear the filters", self.reset)
 
     async def _ask_span(self) -> None:
-        start, end = (time / 1000 for time in self.filter.span or self._span_in_view())
+        start, end = (time / 1000 for time in self._span_in_view())
         detail = "In seconds, as the Time column counts them."
         if text := await typed_text(self, "Time range", detail, "Filter", f"{max(0, start):.2f} to {end:.2f}"):
             try:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from webmcp_inspector.model import wording
 from webmcp_inspector.model.axis import Axis, Span
@@ -136,6 +136,7 @@ class Ruler(QWidget):
         self._view = view
         self._grabbed: float | None = None
         self._dragged = False
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setToolTip(
             "Click for the tools as they were then. Drag to pan, and scroll to zoom. Dotted lines cut out idle time."
         )

@@ -93,10 +93,10 @@ class ToolsPanel(QWidget):
         if self.problems:
             more = [(f"All {len(self.problems)} problems", self.problems_wanted.emit)] if len(self.problems) > 1 else []
             return "Why are there no tools?", self.problems[0].message, more
-        advice = "Tools appear as soon as the page calls document.modelContext.registerTool or shows a <form toolname>."
+        advice = "Tools appear as soon as the page calls registerTool or shows a <form toolname>."
         if not top.probed:
             advice += " The probe is not in this page, so rejected registrations and polyfills go unseen."
-        return "No tools yet", advice, []
+        return "No tools now" if top.first_tool else "No tools yet", advice, []
 
 
 def _by_name(document: Document) -> list[Tool]:

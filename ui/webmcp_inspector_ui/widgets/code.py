@@ -115,6 +115,12 @@ class Code(TextArea):
         self.setPlainText(text)
         self.blockSignals(was_blocked)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        before = self.textCursor().block().text()[: self.textCursor().positionInBlock()]
+        super().keyPressEvent(event)
+        if event.key() == Qt.Key.Key_Return and not event.modifiers() and not self.isReadOnly():
+            self.insertPlainText(before[: len(before) - len(before.lstrip(" "))])
+
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         if event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection():
