@@ -24,6 +24,10 @@ def data_folder() -> Path:
     return Path(os.environ.get(HOME_VARIABLE) or platformdirs.user_data_dir(APP, appauthor=False))
 
 
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path(APP, appauthor=False)
+
+
 def make_private(folder: Path) -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder

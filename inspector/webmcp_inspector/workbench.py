@@ -294,5 +294,8 @@ class Workbench:
             self.cancel(call)
         if not await ends_within(timeout):
             await self.caller.enforce_timeout(call)
-        await self.until(lambda: not self.state.awaits_page_events(call), 0.5)
+        if self.state.awaits_page_events(call):
+            with suppress(BrowserError):  # In a burst the page holds its reports back for a moment.
+                self.browser.owner(call.document.frame).worlds.post(call.document.frame, "flush")
+            await self.until(lambda: not self.state.awaits_page_events(call), 0.5)
         await self.until(lambda: call.verdict != "still_running", VERDICT_WAIT_S)

@@ -6,7 +6,7 @@ import time
 from PySide6.QtCore import QEvent, QObject
 
 from webmcp_inspector_ui import app
-from webmcp_inspector_ui.cli.commands import run
+from webmcp_inspector_ui.cli import main
 
 figures = {}
 
@@ -29,4 +29,4 @@ def install_and_watch(window, install=app.install_actions):
 
 
 app.install_actions = install_and_watch
-run([])
+main()

@@ -24,9 +24,9 @@ from webmcp_inspector.workbench import Workbench
 
 # Panels refresh once events pause for a tick, and during a burst at this slower pace.
 _TICK_MS = 2
-_BURST_TICK_MS = 10
+_BURST_TICK_MS = 6
 _BURST_EVENTS = 40
-_BURST_REFRESH_MS = 120
+_BURST_REFRESH_MS = 250
 _MAX_RECENT = 20
 
 

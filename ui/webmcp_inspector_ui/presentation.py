@@ -1,5 +1,6 @@
 """Presentation mode: large type, and only what an audience needs."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from webmcp_inspector_ui import theme
@@ -17,16 +18,16 @@ def is_presenting() -> bool:
 def toggle_presentation(window: Window) -> None:
     on = not is_presenting()
     theme.magnify(_MAGNIFICATION if on else 1.0)
-    window.setStyleSheet(_STYLE if on else "")
+    size = window.size()
     extras = (
         window.statusBar(),
         window.timeline.bar,
         window.tools.filter,
-        window.toolbar.support,
         window.tool.will_send,
     )
     for widget in (*extras, window.tool.inputs_button, window.tool.drills_button, window.details.result.size_note):
         widget.setVisible(not on)
+    window.setStyleSheet(_STYLE if on else "")
     for rows in QApplication.allWidgets():
         if isinstance(rows, RowList):
             rows.fit_rows()
@@ -34,3 +35,7 @@ def toggle_presentation(window: Window) -> None:
     window.tools.list.set_rows([])
     window.tools.refresh(anew=True)
     window.timeline.ruler.updateGeometry()
+    # While the layout settles it may ask for more room than it ends up needing.
+    QTimer.singleShot(
+        100, window, lambda: None if window.isMaximized() or window.isFullScreen() else window.resize(size)
+    )

@@ -15,6 +15,7 @@ from webmcp_inspector.browser.find import chosen_browser, installed_browsers
 from webmcp_inspector.browser.options import BrowserOptions
 from webmcp_inspector.browser.profiles import claim_profile, keeping_session_cookies
 from webmcp_inspector.errors import BrowserError, NoBrowser
+from webmcp_inspector.folders import cache_folder
 from webmcp_inspector_resources import CHECK_PAGE
 
 KNOWN_GOOD_VERSION = 156
@@ -51,6 +52,8 @@ def browser_flags(options: BrowserOptions) -> list[str]:
 @asynccontextmanager
 async def launch(options: BrowserOptions) -> AsyncIterator[Launched]:
     async with AsyncExitStack() as stack:
+        # Node, which runs Playwright's driver, then keeps its compiled code and starts a fifth sooner.
+        os.environ.setdefault("NODE_COMPILE_CACHE", str(cache_folder() / "node"))
         chromium = (await stack.enter_async_context(async_playwright())).chromium
         if options.attach:
             # Stopping the driver only disconnects, so nothing of the user's is closed.

@@ -12,39 +12,40 @@ WIDTH, TOP, ROW = 980, 56, 44
 _LEFT, _GAP, _SENTENCES = 105, 160, 620
 
 
-class Colours(NamedTuple):
+class Look(NamedTuple):
     paper: str = "#ffffff"
     text: str = "#1b2130"
     muted: str = "#626d83"
     line: str = "#d3d8e0"
     accent: str = "#2a5bdb"
     soft: str = "#e8eefe"
+    font: str = "Inter, Helvetica, Arial, sans-serif"
 
 
 def _plain(text: str, limit: int) -> str:
     return "".join(each if each.isprintable() else " " for each in text[:limit]) + "…" * (len(text) > limit)
 
 
-def svg_of(arrows: list[Arrow], colours: Colours = Colours(), current: int | None = None) -> str:  # noqa: B008
+def svg_of(arrows: list[Arrow], look: Look = Look(), current: int | None = None) -> str:  # noqa: B008
     """With `current`, that arrow stands out, and those after it are not drawn yet."""
     height = TOP + ROW * len(arrows) + 8
     size = {"width": str(WIDTH), "height": str(height), "viewBox": f"0 0 {WIDTH} {height}"}
-    root = Element("svg", size | {"xmlns": "http://www.w3.org/2000/svg", "font-family": "Inter, sans-serif"})
+    root = Element("svg", size | {"xmlns": "http://www.w3.org/2000/svg", "font-family": look.font})
 
     def add(tag: str, text: str | None = None, **attributes: object) -> None:
         SubElement(root, tag, {name.replace("_", "-"): str(value) for name, value in attributes.items()}).text = text
 
-    add("rect", width=WIDTH, height=height, fill=colours.paper)
+    add("rect", width=WIDTH, height=height, fill=look.paper)
     if current is not None:
-        add("rect", y=TOP + ROW * current, width=WIDTH, height=ROW, rx=6, fill=colours.soft)
+        add("rect", y=TOP + ROW * current, width=WIDTH, height=ROW, rx=6, fill=look.soft)
     places = {party: _LEFT + _GAP * index for index, party in enumerate(PARTIES)}
     for party, x in places.items():
-        add("path", d=f"M{x} 40V{height}", stroke=colours.line, stroke_width=2)
-        add("rect", x=x - 46, y=8, width=92, height=32, rx=8, fill=colours.soft)
-        add("text", party, x=x, y=29, text_anchor="middle", font_size=15, font_weight=600, fill=colours.text)
+        add("path", d=f"M{x} 40V{height}", stroke=look.line, stroke_width=2)
+        add("rect", x=x - 46, y=8, width=92, height=32, rx=8, fill=look.soft)
+        add("text", party, x=x, y=29, text_anchor="middle", font_size=15, font_weight=600, fill=look.text)
     for index, arrow in enumerate(arrows if current is None else arrows[: current + 1]):
         start, end, y = places[arrow.sender], places[arrow.receiver], TOP + ROW * index + 30
-        back, ink = (-1 if end > start else 1), colours.accent if index == current else colours.text
+        back, ink = (-1 if end > start else 1), look.accent if index == current else look.text
         dashes = {"stroke_dasharray": "5 4"} if arrow.lost else {}
         add("path", d=f"M{start} {y}H{end + 8 * back}", stroke=ink, stroke_width=1.6, **dashes)
         if arrow.lost:
@@ -52,7 +53,7 @@ def svg_of(arrows: list[Arrow], colours: Colours = Colours(), current: int | Non
         else:
             add("path", d=f"M{end} {y}l{11 * back} -5v10z", fill=ink)
         add("text", _plain(arrow.label, 24), x=(start + end) / 2, y=y - 8, text_anchor="middle", font_size=13, fill=ink)
-        add("text", wording.duration(arrow.at), x=8, y=y + 4, font_size=12, fill=colours.muted)
+        add("text", wording.duration(arrow.at), x=8, y=y + 4, font_size=12, fill=look.muted)
         lines = textwrap.wrap(_plain(arrow.sentence, 300), 50, max_lines=3, placeholder="…")
         for number, line in enumerate(lines):
             add("text", line, x=_SENTENCES, y=y - 4 + 14 * number - 7 * (len(lines) - 1), font_size=13, fill=ink)

@@ -99,7 +99,7 @@ function tellProbe(...order) {
 listen("pointerdown", (event) => report("touched", event.timeStamp));
 listen("keydown", (event) => event.key === "Enter" && !event.repeat && report("touched", event.timeStamp));
 
-const inspector = (globalThis.inspector = { watch, listen, report, tellProbe });
+const inspector = (globalThis.inspector = { watch, listen, report, flush, tellProbe });
 watch();
 report("hello", performance.now());
 tellProbe("hello");

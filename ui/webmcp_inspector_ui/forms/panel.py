@@ -34,6 +34,7 @@ from webmcp_inspector_ui.widgets.code import MAX_SHOWN, Code
 from webmcp_inspector_ui.widgets.messages import Banner, Placeholder, Question, answered
 
 _MAX_PAYLOAD_SHOWN = 4000
+_INSTANT_S = 0.03
 
 
 class ToolPanel(QStackedWidget):
@@ -224,7 +225,10 @@ class ToolPanel(QStackedWidget):
                 return
             if never_again.isChecked():
                 controller.change_settings(lambda each: each.confirmed_tools.setdefault(origin, []).append(tool.name))
-        self.called.emit(controller.bench.call(tool, arguments))
+        call = controller.bench.call(tool, arguments)
+        # An instant answer is shown at once, without a flash of “Running” before it.
+        await controller.bench.until(lambda: not call.is_open, _INSTANT_S)
+        self.called.emit(call)
 
     def _latest_open_call(self) -> Call | None:
         tool, calls = self.tool, reversed(self._controller.state.open_calls)

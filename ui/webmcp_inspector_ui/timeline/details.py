@@ -17,7 +17,7 @@ from webmcp_inspector_ui.results.panel import ResultView
 from webmcp_inspector_ui.timeline.effects import EffectsView
 from webmcp_inspector_ui.timeline.painting import tone_of
 from webmcp_inspector_ui.walkthroughs.verdict import VerdictView
-from webmcp_inspector_ui.widgets.basics import column, framed, icon_button, printable
+from webmcp_inspector_ui.widgets.basics import STRETCH, column, framed, icon_button, printable
 from webmcp_inspector_ui.widgets.code import MAX_SHOWN, Code
 from webmcp_inspector_ui.widgets.messages import Banner, Offer, Placeholder
 
@@ -39,8 +39,10 @@ class DetailsPanel(QStackedWidget):
         self.result, self.effects = ResultView(), EffectsView()
         self.input, self.lifecycle = Code("Input"), Code("Lifecycle")
         self.menu_button = icon_button("ellipsis", "Run again, compare, explain, add a note, copy")
+        result_page = column(self._banner_room, self.result, STRETCH)
+        result_page.setStretch(1, 1000)
         self.call_tabs = QTabWidget()
-        self.call_tabs.addTab(framed(column(self._banner_room, self.result)), "Result")
+        self.call_tabs.addTab(framed(result_page), "Result")
         self.call_tabs.addTab(self.input, "Input")
         self.call_tabs.addTab(self.lifecycle, "Lifecycle")
         self._effects_tab = self.call_tabs.addTab(self.effects, "Effects")
@@ -111,5 +113,6 @@ class DetailsPanel(QStackedWidget):
             self.input.put(jsontext.preview(masked_input(call.input, call.tool), MAX_SHOWN + 1, indent=2))
             self.lifecycle.put("\n".join(f"{wording.duration(step.at):>8}  {step.text}" for step in story), "")
             self.result.show_call(call)
+            self.result.setVisible(call.has_output or call.error is not None)
             self.banner.say(tone_of(call), status, " ".join(said))
             self._banner_room.setVisible(bool(said) or call.outcome != "completed")

@@ -85,8 +85,8 @@ class Explanation(QDialog):
 
     def _draw(self) -> None:
         t = theme.tokens()
-        colours = diagram.Colours(t.surface, t.text, t.muted, t.border, t.accent, t.selection)
-        self.picture.load(QByteArray(diagram.svg_of(self.arrows, colours, self.current).encode()))
+        look = diagram.Look(t.surface, t.text, t.muted, t.border, t.accent, t.selection, theme.font().family())
+        self.picture.load(QByteArray(diagram.svg_of(self.arrows, look, self.current).encode()))
         self.picture.adjustSize()
         said = "Every arrow is an event that was seen. Step through them, and watch the tool list follow."
         self.sentence.put(
