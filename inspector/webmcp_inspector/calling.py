@@ -35,11 +35,11 @@ class Caller:
         if self._state.documents.get(document.frame) is not document or document.crashed:
             raise PageFellShort(f"{tool.name} is gone: its page was left.")
         earlier = self._pending_on_form(tool) if tool.kind == "form" else []
-        number, polyfill = len(self._state.calls), tool.kind == "polyfill"
+        number, polyfill = self._state.calls_begun, tool.kind == "polyfill"
         self._log.append(
             ev.CallRequested(self._log.now(), number, document.frame, tool.name, jsontext.clone(arguments), polyfill)
         )
-        call = self._state.calls[number]
+        call = self._state.calls[-1]
         if polyfill:
             spawn(self._call_polyfill(call))
         elif earlier:

@@ -117,11 +117,11 @@ class Workbench:
 
     # Captures
 
-    def record_to(self, path: Path, on_fault: Callable[[str], None], **details: Any) -> CaptureWriter:
+    def record_to(self, path: Path, on_fault: Callable[[str], None]) -> CaptureWriter:
         try:
             if path.is_file() and path.stat().st_size and not is_capture(path):
                 raise BadInput(f"{path} exists and is not a capture, so it was left alone. Choose another name.")
-            self.writer = CaptureWriter(path, self.log, self.masker, on_fault, **details)
+            self.writer = CaptureWriter(path, self.log, self.masker, on_fault)
         except OSError as error:
             raise BadInput(f"The capture cannot be written to {path}: {error.strerror}.") from None
         return self.writer

@@ -7,12 +7,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack
 
 from tests.bench import peer
 from tests.bench.cases import CASES, LONG, WITH_PEER
-from tests.support.screen import virtual_screen
-from webmcp_inspector.doctor import has_screen
+from tests.support.screen import ensure_screen
 from webmcp_inspector.folders import HOME_VARIABLE
 
 
@@ -45,9 +43,7 @@ def main():
     parser.add_argument("--only", action="append", choices=CASES, metavar="NAME", help=", ".join(CASES))
     parser.add_argument("--repeat", type=int, default=3, metavar="N", help="samples of each case; medians are shown")
     arguments = parser.parse_args()
-    with ExitStack() as stack:
-        if not has_screen():
-            os.environ["DISPLAY"] = stack.enter_context(virtual_screen())
+    with ensure_screen():
         cases = [measure(name, max(1, arguments.repeat)) for name in arguments.only or CASES]
     print(json.dumps({"cases": cases}, indent=1) if arguments.json else "\n".join(map(line_of, cases)))
 

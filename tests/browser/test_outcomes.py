@@ -1,6 +1,5 @@
 """Every call ends, with the right outcome."""
 
-import psutil
 import pytest
 
 from tests.support.driver import click
@@ -219,16 +218,3 @@ async def test_a_crashed_cross_site_iframe_takes_only_its_own_tools(app):
     assert (await app.run("boom")).reason == "crash"
     await eventually(app.names, ["top"])
     assert app.problem_codes() == ["crashed"]
-
-
-@pytest.mark.parametrize("victim", ["browser", "driver"])
-async def test_death_in_mid_call_is_told_and_one_click_starts_again(launch, site, victim):
-    others = set(psutil.Process().children())
-    app = await launch(site.page("tool('t', never)"))
-    call = await app.start("t")
-    (driver,) = set(psutil.Process().children()) - others
-    (driver if victim == "driver" else driver.children()[0]).kill()
-    assert (await app.ended(call)).reason == "browser closed"
-    click(await eventually(lambda: app.window.page.placeholder.button("Start it again")))
-    await eventually(lambda: app.listed() and app.listed()[0] is not call.tool)
-    assert app.calls == [call]

@@ -33,6 +33,7 @@ def type_keys(text):
 
 class Driver:
     site = None
+    first_row = 0
 
     def __init__(self, window, desk=None):
         self.desk = desk

@@ -2,6 +2,8 @@ import os
 import subprocess
 from contextlib import contextmanager
 
+from webmcp_inspector.doctor import has_screen
+
 
 @contextmanager
 def virtual_screen():
@@ -15,3 +17,12 @@ def virtual_screen():
                 yield f":{number.readline().strip()}"
         finally:
             xvfb.terminate()
+
+
+@contextmanager
+def ensure_screen():
+    if has_screen():
+        yield
+    else:
+        with virtual_screen() as os.environ["DISPLAY"]:
+            yield

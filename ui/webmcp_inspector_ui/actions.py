@@ -163,6 +163,7 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
             SEPARATOR,
             Action("Command palette…", lambda: attempt(open_palette(window)), ("Ctrl+Shift+P",)),
             Action("Search the timeline", window.timeline.filters.search.setFocus, ("Ctrl+F",)),
+            Action("Clear the timeline", controller.clear_timeline, ("Ctrl+Shift+K",)),
             Action("Next panel", window.focus_next_panel, ("F6",)),
             SEPARATOR,
             theme("System theme", "system"),

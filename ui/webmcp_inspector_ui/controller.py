@@ -13,7 +13,7 @@ from webmcp_inspector.browser.chromium import Chromium
 from webmcp_inspector.browser.find import download_browser
 from webmcp_inspector.browser.navigate import Move
 from webmcp_inspector.browser.options import BrowserOptions
-from webmcp_inspector.capture.automatic import AutomaticCapture
+from webmcp_inspector.capture.rolling import RollingWriter
 from webmcp_inspector.errors import BadInput, InspectorError, PageUnreachable
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.pages import Document
@@ -56,7 +56,6 @@ class Controller(QObject):
         # The past moment whose tools are listed.
         self.moment: float | None = None
         self._save_to = save_to
-        self._automatic: AutomaticCapture | None = None
         self._target: str | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._events_at_tick = self._events_at_refresh = 0
@@ -158,10 +157,15 @@ class Controller(QObject):
             if self._save_to:
                 self.bench.record_to(self._save_to, self.complained.emit)
             else:
-                self._automatic = automatic = self._automatic or AutomaticCapture()
-                self.bench.record_to(automatic.path, self.complained.emit, make_room=automatic.make_room)
+                self.bench.writer = RollingWriter(self.bench.log, self.state, self.bench.masker, self.complained.emit)
         except (BadInput, OSError) as error:
             self.complained.emit(f"No capture is being written; File, Save can still write one. {error}")
+
+    def clear_timeline(self) -> None:
+        if isinstance(writer := self.bench.writer, RollingWriter) and not writer.fault:
+            writer.clear_wanted = True
+        else:
+            self.complained.emit("Only a timeline whose rows are kept in an automatic capture can be cleared.")
 
     def _prepare(self, browser: Chromium) -> None:
         for prepare in self.on_browser:
@@ -239,8 +243,6 @@ class Controller(QObject):
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.bench.close()
-        if self._automatic:
-            self._automatic.close()
 
 
 def _remember(settings: Settings, address: str) -> None:

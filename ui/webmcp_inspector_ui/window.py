@@ -159,7 +159,7 @@ class Window(QMainWindow):
         self._splitters["upper"].setSizes([290, self._splitters["upper"].width() - 290])
 
     def _show_verdict(self, verdict: "Verdict") -> None:
-        call = None if verdict.call is None else self.controller.state.calls[verdict.call]
+        call = None if verdict.call is None else self.controller.state.numbered_calls.get(verdict.call)
         if call:
             self.timeline.reveal(call)
         if verdict.status != "passed" or verdict.message or call is None:

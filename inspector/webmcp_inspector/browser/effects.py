@@ -6,7 +6,6 @@ from webmcp_inspector.browser.reports import OBSERVER_URL
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.log import Log
 
-MAX_EFFECTS = 300_000
 _MAX_TEXT = 4000
 _RELEASE_EVERY = 500
 _LEVELS = {"warning": "warn", "startGroup": "group", "startGroupCollapsed": "group"}
@@ -16,13 +15,6 @@ class Effects:
     def __init__(self, log: Log) -> None:
         self._log = log
         self._count = 0
-
-    def _has_room(self) -> bool:
-        self._count += 1
-        if self._count == MAX_EFFECTS + 1:
-            text = f"The limit of {MAX_EFFECTS:,} console lines and requests is reached; later ones are not kept."
-            self._log.append(ev.LimitReached(self._log.now(), text))
-        return self._count <= MAX_EFFECTS
 
     def watch(self, session: Session) -> None:
         log = self._log
@@ -35,7 +27,9 @@ class Effects:
 
         def say(source: Params, level: str, text: str) -> None:
             stack = webmcp.stack_of(source.get("stackTrace"))
-            if self._has_room() and not (stack and stack[0].url == OBSERVER_URL):
+            self._count += 1
+            log.weight += min(len(text), _MAX_TEXT)
+            if not (stack and stack[0].url == OBSERVER_URL):
                 frame = frames.get(source.get("executionContextId", 0), session.target)
                 log.append(ev.ConsoleLogged(log.now(), frame, level, _cut(text), stack[0] if stack else None))
             # The browser holds every logged object for us until it is told not to.
@@ -66,7 +60,7 @@ class Effects:
             if redirect := params.get("redirectResponse"):
                 responded(name, redirect)
                 end(name)
-            if not request["url"].startswith(("data:", "blob:", "chrome")) and self._has_room():
+            if not request["url"].startswith(("data:", "blob:", "chrome")):
                 statuses[name], frame = 0, params.get("frameId") or session.target
                 log.append(ev.RequestStarted(log.now(), frame, name, request["method"], _cut(request["url"])))
 

@@ -12,7 +12,6 @@ from webmcp_inspector.model.log import Log
 from webmcp_inspector.model.state import State
 from webmcp_inspector.tasks import Until, spawn
 
-MAX_CHARACTERS = 100_000_000
 # Of calls that come closer together than this, only the first is pictured.
 _SPACING_MS = 200
 _MAX_AWAITED = 20
@@ -25,15 +24,14 @@ class Pictures:
     def __init__(self, log: Log, state: State, screencast: Screencast, ask: Callable[..., Awaitable[Any]]) -> None:
         self._log, self._state, self._screencast, self._ask = log, state, screencast, ask
         self._next_at = 0.0
-        self._size = 0
-        self._last_jpeg = ""
+        self._last = (state.part, "")
         self._text: str | None = ""
         self._reading: asyncio.Task[None] | None = None
         self._taking: dict[asyncio.Task[None], Call] = {}
         screencast.on_frame.append(self._frame_came)
 
     def take(self, call: Call, until: Until) -> None:
-        if call.at >= self._next_at and len(self._taking) < _MAX_AWAITED and self._size <= MAX_CHARACTERS:
+        if call.at >= self._next_at and len(self._taking) < _MAX_AWAITED:
             self._next_at = call.at + _SPACING_MS
             task = spawn(self._take(call, self._frame_of(call), self._text, until))
             self._taking[task] = call
@@ -65,17 +63,11 @@ class Pictures:
         self._keep(call, "after", self._frame_of(call), text)
 
     def _keep(self, call: Call, moment: ev.Moment, jpeg: str, text: str | None) -> None:
-        if not jpeg or self._size > MAX_CHARACTERS:
+        if not jpeg or call.number not in self._state.numbered_calls:
             return
-        if jpeg == self._last_jpeg:
-            self._log.append(ev.Pictured(self._log.now(), call.number, moment, None, ""))
-            return
-        self._last_jpeg = jpeg
-        self._size += len(jpeg) + len(text or "")
-        self._log.append(ev.Pictured(self._log.now(), call.number, moment, jpeg, text))
-        if self._size > MAX_CHARACTERS:
-            limit = f"The limit of {MAX_CHARACTERS // 10**6} MB of pictures is reached; later calls get none."
-            self._log.append(ev.LimitReached(self._log.now(), limit))
+        is_new, self._last = self._last != (self._state.part, jpeg), (self._state.part, jpeg)
+        self._log.weight += is_new * (len(jpeg) + len(text or ""))
+        self._log.append(ev.Pictured(self._log.now(), call.number, moment, *((jpeg, text) if is_new else (None, ""))))
 
     def _frame_came(self, _: str) -> None:
         async def read_soon() -> None:
@@ -83,7 +75,7 @@ class Pictures:
             self._reading = None
             self._text = await self._read_text()
 
-        if self._reading is None and self._size <= MAX_CHARACTERS:
+        if self._reading is None:
             self._reading = spawn(read_soon())
 
     async def _read_text(self) -> str | None:

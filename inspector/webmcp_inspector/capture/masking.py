@@ -23,6 +23,8 @@ class Masker(Scrubber):
         super().__init__()
         self._log, self._state = log, state
         self._learnt = 0
+        # How many readings of the log are under way.
+        self.passes = 0
         self._busy = asyncio.Lock()
         self._has_passwords: dict[Tool, bool] = {}
         text, prose, place = self.text, self._prose, self._place
@@ -64,15 +66,27 @@ class Masker(Scrubber):
         """What `finish` makes of these events, masked, a few at a time, so that the window stays alive."""
 
         def work(events: list[ev.Event]) -> T:
-            return finish([masked for masked in map(self._masked, events) if masked])
+            return finish(self.masked(events))
 
-        for first in range(start, end, _BATCH):
-            events = self._log.events[first : min(end, first + _BATCH)]
-            large = any(type(event) is ev.ToolResponded and event.size > ev.EXACT_SIZE for event in events)
-            async with self._busy:
-                done = await asyncio.to_thread(work, events) if large else work(events)
-            yield done
-            await asyncio.sleep(0)
+        self.passes += 1
+        try:
+            for first in range(start, end, _BATCH):
+                events = self._log.events[first : min(end, first + _BATCH)]
+                large = any(type(event) is ev.ToolResponded and event.size > ev.EXACT_SIZE for event in events)
+                async with self._busy:
+                    done = await asyncio.to_thread(work, events) if large else work(events)
+                yield done
+                await asyncio.sleep(0)
+        finally:
+            self.passes -= 1
+
+    def masked(self, events: list[ev.Event]) -> list[ev.Event]:
+        return [masked for masked in map(self._masked, events) if masked]
+
+    def begin_anew(self) -> None:
+        """For a new log. The secrets stay known."""
+        self._learnt = 0
+        self._has_passwords.clear()
 
     async def masked_state(self) -> State:
         state = State()

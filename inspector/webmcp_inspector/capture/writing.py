@@ -21,14 +21,14 @@ _TICK_S, _MOST_TICKS = 0.15, 3
 _REWRITE_SHARE = 0.05
 
 
-def _lines(events: list[Event]) -> bytes:
+def lines_of_all(events: list[Event]) -> bytes:
     return b"".join(map(lines_of, events))
 
 
 async def _write_whole(masker: Masker, path: Path, end: int) -> None:
     with replacing(path) as file:
         file.write(header())
-        async for data in masker.batches(0, end, _lines):
+        async for data in masker.batches(0, end, lines_of_all):
             file.write(data)
 
 
@@ -42,28 +42,25 @@ async def save_capture(masker: Masker, path: Path) -> None:
 def append_events(path: Path, events: list[Event]) -> None:
     with path.open("r+b") as file:
         file.seek(-1, os.SEEK_END)
-        file.write((b"" if file.read(1) == b"\n" else b"\n") + _lines(events))
+        file.write((b"" if file.read(1) == b"\n" else b"\n") + lines_of_all(events))
 
 
 class CaptureWriter:
-    """`make_room` is told the file's size, and raises OSError if it may grow no more."""
-
-    def __init__(
-        self,
-        path: Path,
-        log: Log,
-        masker: Masker,
-        on_fault: Callable[[str], None],
-        make_room: Callable[[int], None] = lambda _: None,
-    ) -> None:
-        self.path = path
+    def __init__(self, path: Path, log: Log, masker: Masker, on_fault: Callable[[str], None]) -> None:
         self.fault = ""
-        self._log, self._masker, self._on_fault, self._make_room = log, masker, on_fault, make_room
-        self._written = self._secrets = 0
+        self._log, self._masker, self._on_fault = log, masker, on_fault
+        self._secrets = 0
         self._rewrite_at = 0.0
-        with replacing(path) as file:
-            self._size = file.write(header())
+        self._begin(path)
         self._task = spawn(self._keep_writing())
+
+    def _begin(self, path: Path) -> None:
+        with replacing(path) as file:
+            size = file.write(header())
+        self.path, self._size, self._written = path, size, 0
+
+    def _make_room(self) -> None:
+        """Raises OSError if the file may grow no more."""
 
     async def close(self) -> None:
         self._task.cancel()
@@ -78,7 +75,10 @@ class CaptureWriter:
                 await asyncio.sleep(_TICK_S)
                 if len(self._log.events) == count:
                     break
-            await self.flush()
+            await self._write_round()
+
+    async def _write_round(self) -> None:
+        await self.flush()
 
     async def flush(self) -> None:
         end = await self._masker.catch_up()
@@ -109,11 +109,11 @@ class CaptureWriter:
         self._written, self._size = end, self.path.stat().st_size
 
     async def _append(self, end: int) -> None:
-        self._make_room(self._size)
+        self._make_room()
         with self.path.open("r+b", buffering=0) as file:
             size = file.seek(self._size)
             try:
-                async for data in self._masker.batches(self._written, end, _lines):
+                async for data in self._masker.batches(self._written, end, lines_of_all):
                     while data:
                         size += (count := file.write(data))
                         data = data[count:]

@@ -31,6 +31,7 @@ class Linter:
         self._validated: Counter[Tool] = Counter()
         self._root_of = lru_cache(maxsize=64)(lambda tool: Field.root(tool.schema))
         self._tools_seen = self._calls_seen = 0
+        self._part = state.part
         self._unfinished: list[Call] = []
 
     def update(self) -> Iterator[None]:
@@ -45,11 +46,13 @@ class Linter:
                 yield
         self._defined = {tool: self._defined[tool] for tool in tools}
         self._gists = {tool: self._gists[tool] for tool in tools}
+        self._follow_part()
         fresh, self._tools_seen = state.history[self._tools_seen :], len(state.history)
         for tool in fresh:
             for seen in self._registrations[tool.document, tool.slot].check(tool, limits):
                 self._conduct[seen.rule, tool.name, tool.document] = seen
             yield
+        self._follow_part()
         calls, self._unfinished = self._unfinished + state.calls[self._calls_seen :], []
         self._calls_seen = len(state.calls)
         for call in calls:
@@ -59,6 +62,12 @@ class Linter:
         defined = (seen for _, each in self._defined.values() for seen in each)
         found = map(self._finding, (*check_surface(state, self._gists, limits), *conduct, *defined))
         self.findings = sorted(filter(None, found), key=lambda finding: SEVERITIES.index(finding.severity))
+
+    def _follow_part(self) -> None:
+        if self._part != self._state.part:
+            self._part, self._tools_seen, self._calls_seen, self._unfinished = self._state.part, 0, 0, []
+            for past in (self._registrations, self._validated, self._conduct):
+                past.clear()
 
     def _check_call(self, call: Call) -> None:
         awaits_probe = call.handler_started_at is not None and call.settled is None and not call.out_of_sight

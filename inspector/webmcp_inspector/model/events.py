@@ -237,6 +237,13 @@ class ToolChangeFired(Event):
 
 
 @event
+class CallsCounted(Event):
+    """In a capture that goes on from an earlier one: the number of the next call."""
+
+    next: int
+
+
+@event
 class CallRequested(Event):
     call: int
     frame: str

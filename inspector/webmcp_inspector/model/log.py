@@ -11,7 +11,7 @@ Listener = Callable[[Event], None]
 class Log:
     def __init__(self) -> None:
         self.events: list[Event] = []
-        # Characters of schemas, inputs and results.
+        # Characters of schemas, inputs, results, console lines and pictures.
         self.weight = 0
         # An opened capture's time stands still.
         self.stopped_at: float | None = None

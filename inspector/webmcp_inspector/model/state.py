@@ -30,6 +30,8 @@ class State:
         self.history: list[Tool] = []
         # The limits that were reached, as told to the person.
         self.limits: list[str] = []
+        # Counts up each time that the past is forgotten.
+        self.part = 0
         # Counts up whenever tabs, documents, tools or problems change, so that views can skip work.
         self.surface_version = 0
         self.last_change_at = 0.0
@@ -39,9 +41,11 @@ class State:
         effects = EffectTracker(self.documents, self.timeline)
         self.calls = tracker.calls
         self.numbered_calls, self.invocations = tracker.numbered, tracker.by_invocation
+        self.handler_runs = tracker.runs
         self.open_calls = tracker.open.keys()
         self.awaits_page_events = tracker.awaits_page_events
         self._story_handlers: dict[type, Callable[[Any], None]] = {
+            ev.CallsCounted: tracker.counted,
             ev.CallRequested: tracker.requested,
             ev.CallAccepted: tracker.accepted,
             ev.CallRefused: tracker.refused,
@@ -113,6 +117,22 @@ class State:
                 handle_in_tab(tab, event)
         else:
             self._browser_handlers[kind](event)
+
+    @property
+    def calls_begun(self) -> int:
+        return self._tracker.next_number
+
+    def forget_past(self) -> None:
+        """Keep only what still stands: tabs, documents, tools and open calls."""
+        self.part += 1
+        self._tracker.forget_ended()
+        self.history[:] = self.tools()
+        self.toolchanges.clear()
+        self._latest_changes.clear()
+        for document in self.documents.values():
+            document.former_tools.clear()
+        for tool in self.history:
+            tool.replaces = None
 
     def documents_in_order(self) -> Iterator[Document]:
         for tab in self.tabs:
@@ -343,10 +363,9 @@ class State:
             self._tracker.note_in_tab(document.tab, event)
 
     def _note_added(self, event: ev.NoteAdded) -> None:
-        if event.call is None:
+        if event.call is None or (call := self._tracker.numbered.get(event.call)) is None:
             self._notice(event, "note", f"Note: {event.text}")
         else:
-            call = self._tracker.numbered[event.call]
             call.notes, call.search_text = (*call.notes, event.text), None
 
     def _limit_reached(self, event: ev.LimitReached) -> None:

@@ -42,10 +42,11 @@ class _Expected:
 class CallTracker:
     def __init__(self, documents: dict[str, Document], timeline: list[Entry]) -> None:
         self.calls: list[Call] = []
+        self.next_number = 0
         self.open: dict[Call, None] = {}
         self._documents = documents
         self._timeline = timeline
-        # By the numbers in events, which differ from places in `calls` only after a damaged line of a capture.
+        # By the numbers in events, which differ from the calls' own only after a damaged line of a capture.
         self.numbered: dict[int, Call] = {}
         self._last_picture: Any = ""
         self.by_invocation: dict[str, Call] = {}
@@ -60,18 +61,34 @@ class CallTracker:
         unsettled = call.verdict is None and call.handler_started_at is not None and call.settled is None
         return (unsettled and not call.out_of_sight) or any(call in line.get(call.name, ()) for line in lines)
 
+    def forget_ended(self) -> None:
+        self.calls[:] = self.open
+        self._timeline[:] = self.open
+        self.numbered.clear()
+        self.by_invocation.clear()
+        for row, call in enumerate(self.open, 1):
+            call.first_row, call.cancel_row = row, None
+            self.numbered[call.number] = self.by_invocation[call.invocation or ""] = call
+
+    def runs(self) -> dict[Call, int]:
+        """The probe's number for each handler that has not settled."""
+        return {call: run for expected in self._expected.values() for run, call in expected.runs.items()}
+
+    def counted(self, event: ev.CallsCounted) -> None:
+        self.next_number = event.next
+
     def requested(self, event: ev.CallRequested) -> None:
         call = self.numbered[event.call] = self._begin(event.frame, event.tool, event.at, event.polyfill)
         call.sent = event.input
 
     def accepted(self, event: ev.CallAccepted) -> None:
-        call = self.numbered[event.call]
+        if (call := self.numbered.get(event.call)) is None:
+            return
         call.invocation = event.invocation
         self.by_invocation[event.invocation] = call
 
     def refused(self, event: ev.CallRefused) -> None:
-        call = self.numbered[event.call]
-        if call.is_open:
+        if (call := self.numbered.get(event.call)) and call.is_open:
             call.error = ev.Thrown(event.message)
             self._end(call, "failed", event.at)
 
@@ -214,8 +231,7 @@ class CallTracker:
             call.stalled = False
 
     def abandoned(self, event: ev.CallAbandoned) -> None:
-        call = self.numbered[event.call]
-        if call.is_open:
+        if (call := self.numbered.get(event.call)) and call.is_open:
             timed_out = call.cancel_request is not None and call.cancel_request.cause == "timeout"
             call.reason = event.reason
             self._end(call, "timed_out" if timed_out else "interrupted", event.at)
@@ -247,7 +263,8 @@ class CallTracker:
 
     def _begin(self, frame: str, name: str, at: float, polyfill: bool = False) -> Call:
         document = self._documents[frame]
-        call = Call(len(self.calls), document, name, document.tools.get(slot_of(name, polyfill)), at, None)
+        call = Call(self.next_number, document, name, document.tools.get(slot_of(name, polyfill)), at, None)
+        self.next_number += 1
         self.calls.append(call)
         self.open[call] = None
         self.numbered.setdefault(call.number, call)

@@ -76,7 +76,11 @@ class CallActions:
 
     async def compare(self, call: Call) -> None:
         """With the marked call, or else the tool's call before this one."""
-        earlier = (other for other in reversed(self._controller.state.calls[: call.number]) if other.name == call.name)
+        earlier = (
+            other
+            for other in reversed(self._controller.state.calls)
+            if other.number < call.number and other.name == call.name
+        )
         other = self.marked if self.marked not in (None, call) else next(earlier, None)
         if other is None:
             raise BadInput(f"There is no earlier call of {call.name}. Mark a call to compare with.")

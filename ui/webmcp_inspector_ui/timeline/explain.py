@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import QDialog, QScrollArea, QWidget
 
+from webmcp_inspector.errors import BadInput
 from webmcp_inspector.folders import write_for_user
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector.report import diagram
@@ -102,4 +103,6 @@ class Explanation(QDialog):
     async def _export(self, ending: str, write: Callable[[list[Arrow]], str]) -> None:
         if path := await place_to_save(self, "Export the diagram", f"call.{ending}", f"Diagrams (*.{ending})"):
             state = await self._controller.bench.masker.masked_state()
-            write_for_user(path, write(arrows_of(state, state.calls[self._call.number])))
+            if (call := state.numbered_calls.get(self._call.number)) is None:
+                raise BadInput("This call is no longer on the timeline. Open the earlier capture to export it.")
+            write_for_user(path, write(arrows_of(state, call)))

@@ -25,6 +25,10 @@ class Lanes(RowList[list[Tool]]):
         self.setObjectName("strip")
         view.axis_changed.connect(self.viewport().update)
 
+    def forget(self) -> None:
+        self._lanes, self._taken = {}, 0
+        self.set_rows([])
+
     def show_history(self, history: list[Tool], only: str | None) -> None:
         for tool in history[self._taken :]:
             # Iframes of one address can stand side by side, so each has lanes of its own.

@@ -41,7 +41,7 @@ class TimelinePanel(QWidget):
         super().__init__()
         self._controller = controller
         # How much of the timeline has been sifted for good, and the rows that came of it.
-        self._taken = 0
+        self._part = self._taken = 0
         self._kept: list[Entry] = []
         self._unfolded: set[ToolChanges] = set()
         self.view = view = TimelineView(controller)
@@ -100,6 +100,10 @@ class TimelinePanel(QWidget):
 
     def refresh(self) -> None:
         state, view = self._controller.state, self.view
+        if self._part != state.part:
+            self._part, self._taken, self._kept, self._unfolded = state.part, 0, [], set()
+            self.lanes.forget()
+            self._controller.moment = None
         if self._taken < len(state.timeline) or not self._taken:
             view.take_rows(self._sift())
         view.lifetimes = self.lifetimes.isChecked()
