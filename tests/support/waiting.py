@@ -2,7 +2,7 @@ import asyncio
 import inspect
 import time
 
-PATIENCE_S = int(__import__("os").environ.get("P", 30))
+PATIENCE_S = 30
 
 
 async def eventually(read, *expected):

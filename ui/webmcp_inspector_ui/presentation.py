@@ -8,7 +8,7 @@ from webmcp_inspector_ui.widgets.rows import RowList
 from webmcp_inspector_ui.window import Window
 
 _MAGNIFICATION = 1.3
-_STYLE = "QWidget { font-size: 17px; } QPlainTextEdit { font-size: 15px; } QTabBar::tab { padding-top: 4px; }"
+_STYLE = "QWidget { font-size: 17px; } QPlainTextEdit { font-size: 14px; } QTabBar::tab { padding-top: 4px; }"
 
 
 def is_presenting() -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
@@ -49,6 +50,7 @@ class Window(QMainWindow):
         self.call_actions = CallActions(controller, self, self.tool, self.choose_tool)
         self.walkthroughs = WalkthroughHolder(controller, lambda: self.findings.config)
         self.drills = Drills(controller, self.tool, self.walkthroughs)
+        self._lesson_stops: dict[QWidget, Callable[[], None]] = {}
         self.offer, self.legend = Banner(), Legend()
         self._lay_out()
         self.setAcceptDrops(True)
@@ -134,13 +136,14 @@ class Window(QMainWindow):
             if text != self.sidebar.tabText(index):
                 self.sidebar.setTabText(index, text)
 
-    def host_lesson(self, guide: QWidget, source: QWidget) -> None:
+    def host_lesson(self, guide: QWidget, source: QWidget, take_focus: Callable[[], None]) -> None:
+        self._lesson_stops = {source: source.setFocus, guide: take_focus}
         self._rows.insertWidget(1, guide)
         upper = self._splitters["upper"]
         upper.addWidget(source)
         upper.setStretchFactor(2, 1)
         width = upper.width()
-        upper.setSizes([round(width * share) for share in (0.2, 0.34, 0.46)])
+        upper.setSizes([round(width * share) for share in (0.21, 0.28, 0.51)])
         self.page.unzoom()
         self.sidebar.setTabVisible(self.sidebar.indexOf(self.walkthroughs), False)
         # What went before would only puzzle a learner.
@@ -154,6 +157,7 @@ class Window(QMainWindow):
         self.details.show_nothing()
 
     def end_lesson(self) -> None:
+        self._lesson_stops = {}
         self.sidebar.setTabVisible(self.sidebar.indexOf(self.walkthroughs), True)
         self.timeline.filters.narrow(span=None)
         self._splitters["upper"].setSizes([290, self._splitters["upper"].width() - 290])
@@ -201,11 +205,12 @@ class Window(QMainWindow):
     def focus_next_panel(self) -> None:
         stops = {
             self.toolbar: self.toolbar.focus_address,
-            self.sidebar: self.focus_filter,
+            self.sidebar: self.focus_filter if self.tools.isVisible() else self.sidebar.setFocus,
             self.page: self.page.take_focus,
             self.tool: self.tool.focus_input,
             self.timeline: self.timeline.view.setFocus,
             self.details: self.details.call_tabs.setFocus,
+            **self._lesson_stops,
         }
         before = QApplication.focusWidget()
         here = next((i for i, panel in enumerate(stops) if before and panel.isAncestorOf(before)), -1)

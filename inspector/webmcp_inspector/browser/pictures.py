@@ -42,6 +42,10 @@ class Pictures:
         if due := [task for task, call in self._taking.items() if not call.is_open]:
             await asyncio.wait(due, timeout=4 * _DRAWN_S)
 
+    async def now(self) -> tuple[str, str | None]:
+        """The page as it is, and its text."""
+        return self._screencast.latest, await self._read_text()
+
     def stop(self) -> None:
         for task in (*self._taking, *filter(None, [self._reading])):
             task.cancel()

@@ -144,8 +144,11 @@ class Masker(Scrubber):
         return replace(event, output=output, error_text=self.text(event.error_text), thrown=thrown)
 
     def _pictured(self, event: ev.Pictured) -> ev.Event:
-        shows_secret = bool(self.known.values) if event.text is None else self.known.occurs_in(event.text)
-        return replace(event, jpeg="" if shows_secret else ev.loaded(event.jpeg))
+        return replace(event, jpeg=self.picture(ev.loaded(event.jpeg), event.text))
+
+    def picture(self, jpeg: Any, text: str | None) -> Any:
+        shows_secret = bool(self.known.values) if text is None else self.known.occurs_in(text)
+        return "" if shows_secret else jpeg
 
     def _entered(self, event: ev.SecretEntered) -> None:
         if any(map(is_secret_name, event.names)):

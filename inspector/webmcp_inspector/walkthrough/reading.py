@@ -46,11 +46,14 @@ def checked(model: type[M], value: Any, parsed: Parsed, path: Path, inner: tuple
         message = f"{key} is not a known key here.{nested or did_you_mean(key, set(keys) - {key}) or known}"
     elif first["type"] == "missing":
         message = f"{key} is missing."
+    elif first["input"] is None and key:
+        message = f"{key} has no value. Give it one, or take it out."
     elif first["type"] == "model_type":
         message = f"{key or 'this'} needs keys and values, not {jsontext.preview(first['input'], 60)}."
     else:
         choices = str(first.get("ctx", {}).get("expected", "")).split("'")[1::2]
         said = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        said += ", without quotes" * (key == "version" and isinstance(first["input"], str))
         said += "" if said.endswith((".", "?")) else "."
         message = f"{key + ': ' if key else ''}{said}{did_you_mean(first['input'], choices)}"
     raise YamlFault(line_at(parsed, (*path, *place)), message)

@@ -72,6 +72,8 @@ class Result:
     seconds: float = 0
     state: State | None = None
     capture: Path | None = None
+    # The page after a failure, as a JPEG in base64.
+    picture: str = ""
 
     @property
     def status(self) -> Status:
@@ -134,6 +136,10 @@ class Plan:
             await self._run_steps(bench, runner, result, tell)
             if bench.running and bench.browser.pictures and (self.keep_states or result.status == "failed"):
                 await bench.browser.pictures.finish()
+            if bench.running and bench.browser.pictures and result.status == "failed":
+                seen = await bench.browser.pictures.now()
+                await bench.masker.catch_up()
+                result.picture = bench.masker.picture(*seen)
         except InspectorError as error:
             result.error = type(error)(bench.masker.text(str(error)))
         finally:

@@ -120,6 +120,8 @@ def parse(text: str, is_text: Callable[[Path], bool]) -> Parsed:
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         hint = " Indent with spaces, not tabs." if "'\\t'" in str(error.problem) else _QUOTE_HINT
+        if mark and "\xa0" in "".join(text.split("\n")[max(0, mark.line - 1) : mark.line + 1]):
+            hint = " There is a no-break space here; type a plain one."
         raise YamlFault(mark.line + 1 if mark else 1, f"this is not YAML: {error.problem}.{hint}") from None
     except (YAMLError, RecursionError, ValueError, OverflowError, AssertionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else str(error).partition("\n")[0]

@@ -169,7 +169,10 @@ class Guide(QFrame):
                 offers["Reload and check"] = lambda: self._do("Checking", course.try_repair(self.source.text()))
         self.text.setText(rich(said.strip()).replace("\n", "<br>"))
         set_style(self, "tone", "good" if course.ticked else "")
+        # The buttons are about to be replaced, and the keyboard must not lose its place.
         had_focus = self.isAncestorOf(self._window.focusWidget() or self._window)
+        if had_focus:
+            self.setFocus()
         clear(self._offers)
         self.buttons = {}
         for text, act in offers.items():
@@ -177,8 +180,11 @@ class Guide(QFrame):
             self.buttons[text] = made = button(caption(text), act, style="primary" if primary else "")
             made.setEnabled(not self.busy)
             self._offers.addWidget(made)
-            if had_focus:
-                made.setFocus()
+        if had_focus:
+            self.take_focus()
+
+    def take_focus(self) -> None:
+        (self if self.busy or not self.buttons else list(self.buttons.values())[-1]).setFocus()
 
     def _ways_on(self) -> dict[str, Callable[[], Any]]:
         course, window = self.course, self._window
@@ -204,7 +210,8 @@ async def choose_lesson(window: Window) -> None:
 def open_lesson(window: Window, lesson: Lesson) -> Guide:
     close_lesson(window)
     guide = Guide(window, lesson)
-    window.host_lesson(guide, guide.source)
+    window.host_lesson(guide, guide.source, guide.take_focus)
+    guide.setFocus()
     return guide
 
 

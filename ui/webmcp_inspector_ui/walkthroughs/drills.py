@@ -48,7 +48,7 @@ class Drills(QObject):
         given = panel.checked_payload()
         if not tool.annotations.get("readOnlyHint"):
             detail = f"{tool.name} is not read-only, so the drill may really change things on {tool.document.origin}."
-            question = Question(panel, f"{title}?", detail, "Run the drill")
+            question = Question(panel, f"Run the drill “{title}”?", detail, "Run it", no="Not now")
             question.no.setFocus()
             if not await answered(question):
                 return

@@ -101,8 +101,12 @@ class WalkthroughHolder(QStackedWidget):
 
     def toggle_recording(self) -> None:
         async def work() -> None:
-            session = self.ensure().session
-            session.stop() if session.recorder else session.record()
+            # While recording, the person needs the tool list; afterwards, the steps.
+            if self.recorder:
+                self.ensure().session.stop()
+            else:
+                (self.panel or self._begin(None)).session.record()
+                self._controller.told.emit("Recording. Click a value in a result to expect it, or to save it.")
 
         self._controller.attempt(work())
 
