@@ -237,11 +237,12 @@ class Workbench:
         except CommandError as error:
             raise PageUnreachable(f"Could not open {url}. {error}") from None
 
-    async def move(self, way: navigate.Move) -> None:
-        """Returns once the move has begun."""
+    async def move(self, way: navigate.Move) -> bool:
+        """Returns once the move has begun; False if there is nowhere to go."""
         version = self.state.surface_version
-        await navigate.move(self.session(), way)
-        await self.until(lambda: self.state.surface_version != version, QUIET_S)
+        if moved := await navigate.move(self.session(), way):
+            await self.until(lambda: self.state.surface_version != version, QUIET_S)
+        return moved
 
     async def new_tab(self) -> None:
         self.tab = await self.browser.new_tab()

@@ -63,6 +63,14 @@ async def theirs(tmp_path):
         await context.close()
 
 
+async def make_every_frame_answer(page):
+    """Now and then Chromium never answers getTools() in a same-process iframe, until it is reloaded."""
+    ask = "Promise.race([mc.getTools().then(() => true), sleep(2000)])"
+    await page.wait_for_load_state()
+    while not all([await frame.evaluate(ask) for frame in page.frames]):
+        await page.reload()
+
+
 async def test_attaching_finds_earlier_tools_and_other_clients_calls_and_closes_nothing(theirs, launch, site):
     address, context = theirs
     site.page(
@@ -78,6 +86,7 @@ async def test_attaching_finds_earlier_tools_and_other_clients_calls_and_closes_
     page, private = context.pages[0], await context.new_page()
     await private.goto(site.page("tool('private')", path="/private"))
     await page.goto(url)
+    await make_every_frame_answer(page)
     await page.evaluate("window.mark = 1")
 
     app = await launch(url, attach=address)
@@ -106,6 +115,8 @@ async def test_a_page_from_the_back_forward_cache_has_its_tools_and_answers_its_
         "tool('t', () => new Promise(yes => onpageshow = e => e.persisted && yes('restored'))); iframe('/inner')"
     )
     app = await launch(url, attach=theirs[0])
+    await app.bench.ready()
+    await make_every_frame_answer(await eventually(lambda: next((p for p in theirs[1].pages if p.url == url), None)))
     await app.bench.ready()
     call = await app.start("t")
     await app.visit(site.page("tool('elsewhere')", path="/elsewhere"))

@@ -132,7 +132,7 @@ async def test_a_review_form_waits_for_the_person(app):
     assert wording.status(call) == "Waiting for you"
     await app.click_in_page("button")
     assert (await app.ended(call)).output == "filled"
-    assert types(app, call) == ["invoked", "toolactivated", "form_submitted", "responded"]
+    assert types(app, call) == ["invoked", "toolactivated", "person_acted", "form_submitted", "responded"]
 
 
 @pytest.mark.parametrize("attributes", ["", "toolautosubmit " + ANSWER.format("never()")])

@@ -13,8 +13,13 @@ from webmcp_inspector.model.pages import Document
 
 HOSTS = ("127.0.0.1", "localhost", "other.localhost")
 WHERE = "tool('where', () => 'at ' + location.href)"
-OWN_TOOLS = """async () => (await document.modelContext?.getTools() ?? [])
-  .filter(tool => tool.window === window).map(tool => [location.href, tool.name, tool.description])"""
+# Now and then Chromium never answers in a same-process iframe. A reload mends that.
+OWN_TOOLS = """async () => {
+  const stuck = setTimeout(() => location.reload(), 3000);
+  const tools = await document.modelContext?.getTools() ?? [];
+  clearTimeout(stuck);
+  return tools.filter(tool => tool.window === window).map(tool => [location.href, tool.name, tool.description]);
+}"""
 
 
 def last_changes(app):
@@ -194,3 +199,16 @@ async def test_random_changes_leave_the_list_equal_to_each_frames_own(app, seed)
             pass  # That frame was navigating, which is part of the test.
         if step % 5 == 4:
             await eventually(agree, True)
+
+
+async def test_a_frame_whose_get_tools_never_answers_holds_nothing_up(app):
+    await app.open("tool('t')", form(fields="<input name=a><button>Go</button>", name="f"))
+    worlds = app.bench.browser.owner(app.bench.tab).worlds
+    stall = worlds.expression(app.bench.tab, "watch") | {
+        "expression": "ModelContext.prototype.getTools = () => new Promise(() => {}), 1"
+    }
+    await app.bench.session().send("Runtime.evaluate", stall)
+    await app.js("document.forms[0].a.type = 'password'")
+    await app.bench.browser.survey()
+    await eventually(lambda: [(tool.name, tool.password_fields) for tool in app.listed()], [("f", ("a",)), ("t", ())])
+    assert app.problem_codes() == []

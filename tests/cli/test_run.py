@@ -60,14 +60,15 @@ def test_failures_are_explained_without_secrets_and_make_valid_xml(site, tmp_pat
     url = site.page(
         "tool('t', input => ({error: 'Bad \\x1b[31m\\0<' + input.word})); tool('asks', () => confirm('Sure?'))"
     )
-    write(tmp_path / "a.yaml", url, "- call: t\n  input: {word: ${word}}")
+    write(tmp_path / "a.yaml", url, "- goto: /?token=in-the-title\n- call: t\n  input: {word: ${word}}")
     write(tmp_path / "b.yaml", url, "- call: asks")
     write(tmp_path / "c.yaml", url, "- {click: {role: button, name: Buy}, timeout: 0.3}")
     monkeypatch.setenv("WEBMCP_VAR_word", "open-sesame")
     done = inspector("run", ".", "--junit", "j.xml", "--html", "r.html", "--workers", 2, cwd=tmp_path, status=1)
     assert all(words in done.stderr for words in ("returned_error", "has no dialog step", "shows no button “Buy”"))
     assert ElementTree.parse(tmp_path / "j.xml").getroot().get("failures") == "3"
-    written = "".join(path.read_text() for path in tmp_path.iterdir())
+    written = "".join(path.read_text() for path in tmp_path.iterdir() if path.suffix != ".yaml")
+    assert "in-the-title" not in written
     assert "open-sesame" not in written + done.stderr and "\x1b" not in done.stderr
 
 

@@ -65,6 +65,12 @@ def test_a_rule_finds_the_fault_and_spares_its_neighbour(rule, faulty, fine):
     assert rules_of(added(1, **{"name": "t", **fine})) == []
 
 
+def test_a_name_that_only_tells_of_a_deed_is_no_alarm():
+    assert rules_of(added(1, "purchase_history", readOnlyHint=True)) == []
+    assert rules_of(added(1, "estimate_payment", kind="form", autosubmit=True)) == []
+    assert rules_of(added(1, "account_delete", kind="form", autosubmit=True)) == ["risky-autosubmit"]
+
+
 def test_descriptions_are_similar_only_if_nothing_sets_them_apart():
     assert rules_of(added(1, "a", description="Get the cart."), added(1, "b", description="gets cart")) == [
         "similar-descriptions"
@@ -115,6 +121,9 @@ STRING, TREE = {"type": "string"}, {"properties": {"kids": {"items": {"$ref": "#
         (STRING, STRING | {"pattern": "^a"}),
         ({"minimum": 0}, {"exclusiveMinimum": 0}),
         ({"maximum": 10}, {"maximum": 9}),
+        (STRING, {"not": {}}),
+        ({"prefixItems": [STRING]}, {"prefixItems": [STRING], "items": False}),
+        (having(STRING), having(STRING, unevaluatedProperties=False)),
         ({"multipleOf": 2}, {"multipleOf": 4}),
         ({"items": {"maximum": 2}}, {"items": {"maximum": 1}}),
         (having(STRING), having(STRING, required=["p"])),
@@ -129,7 +138,21 @@ def test_narrowing_breaks_and_widening_does_not(wide, narrow):
     assert {change.breaking for change in diff(having(narrow), having(wide))} == {False}
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ({"type": "integer"}, {"type": "integer", "minimum": 1 - 2**53, "maximum": 2**53 - 1}),
+        ({"type": "object"}, {"type": "object", "propertyNames": STRING}),
+        ({"type": "boolean"}, {"enum": [True, False]}),
+        ({"enum": ["a", "b"]}, {"anyOf": [{"const": "a"}, {"const": "b"}]}),
+    ],
+)
+def test_another_spelling_breaks_nothing(one, other):
+    assert not any(change.breaking for change in diff(having(one), having(other)) + diff(having(other), having(one)))
+
+
 def test_hints_tools_and_recursive_schemas():
+    assert diff(having({"enum": ["a", "bb"]}), having({"enum": ["a", "bb"], "minLength": 2}))[0].breaking
     assert [change[1:3] for change in diff(None, None, readOnlyHint=True)] == [("annotations.readOnlyHint", True)]
     assert [change.breaking for change in diff(TREE, json.loads(json.dumps(TREE).replace("number", "integer")))][-1]
     old, new = (bench_with(added(1, name)).state.tools() for name in "ab")

@@ -22,6 +22,7 @@ from webmcp_inspector.schema.secrets import MASK
         'logged in {user: "ada", password: "<two words>"} ok',
         'body {\\"apiKey\\":\\"<k-1>\\"}',
         "cardNumber=<4242424242424242>",
+        "Your API key: <sk-1234>\nCard number: <4111 1111 1111 1111>\nPassword: <correct horse>\nThanks",
         "?max_tokens=100&page_token=abc&key=PROJ-1&code=US&email=a@b.c",
         "tokens: 5, has_password: true, password: null, Unexpected token '",
     ],
@@ -37,6 +38,31 @@ def test_members_are_masked_by_name_inside_text_too_and_innocent_ones_stay():
     masked = Scrubber().value({"content": [{"text": json.dumps(inner)}], "cvv": 123, "tokenCount": 7})
     assert json.loads(masked["content"][0]["text"]) == {"session": {"refreshToken": MASK}, "max_tokens": 100}
     assert (masked["cvv"], masked["tokenCount"]) == (MASK, 7)
+
+
+def test_a_holders_name_counts_and_messages_about_secrets_are_none():
+    secret = {"card": {"number": "4000056655665556"}, "tokens": {"access": "a"}, "newpassword": "b", "apiKeys": ["c"]}
+    innocent = {
+        "errors": {"password": "Required"},
+        "authorization": {"amount": 250},
+        "tokens": 7,
+        "seat": {"number": 3},
+    }
+    assert json.dumps(Scrubber().value(secret), ensure_ascii=False).count(MASK) == 4
+    assert Scrubber().value(innocent) == innocent
+
+
+def test_what_is_left_of_a_secret_at_a_cut_is_masked():
+    scrubber = Scrubber()
+    scrubber.known.add("eyJhbGciOi.payload.signature")
+    assert scrubber.text("got eyJhbGciOi.pa… and eyJhb…nature!") == f"got {MASK}… and {MASK}…{MASK}!"
+
+
+def test_a_schema_loses_its_secret_defaults_and_keeps_its_choices():
+    scrubber = Scrubber()
+    scrubber.known.add("admin")
+    schema = {"properties": {"role": {"enum": ["admin", "visitor"]}, "default": {"default": {"password": "p"}}}}
+    assert scrubber.schema(schema) == json.loads(json.dumps(schema).replace('"p"', f'"{MASK}"'))
 
 
 def test_a_short_secret_is_masked_only_as_a_whole_word():

@@ -6,10 +6,13 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, Protocol
 
-from playwright.async_api import BrowserContext, Frame, Locator
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Frame, Locator
 
+from webmcp_inspector.browser.cdp import CommandError
+from webmcp_inspector.browser.chromium import Chromium
 from webmcp_inspector.errors import PageFellShort
+from webmcp_inspector.model.state import State
 
 # Playwright can wait within one frame, but not for something in whichever frame or tab it may appear.
 _LOOK_EVERY_S = 0.02
@@ -25,8 +28,8 @@ class Description(Protocol):
 
 
 class Hands:
-    def __init__(self, context: BrowserContext, timeout: float) -> None:
-        self._context = context
+    def __init__(self, browser: Chromium, state: State, timeout: float) -> None:
+        self._browser, self._state, self._context = browser, state, browser.context
         self._deadline = asyncio.get_running_loop().time() + timeout
 
     @property
@@ -41,12 +44,12 @@ class Hands:
                 return found
         return None
 
-    def _frames(self, part: str | None = None) -> list[Frame]:
-        """The newest tab's first, and a top frame before its iframes; but for a named frame, iframes first."""
-        frames = [frame for page in reversed(self._context.pages) for frame in page.frames]
-        return (
-            frames if part is None else sorted((f for f in frames if part in f.url), key=lambda f: not f.parent_frame)
-        )
+    def _tiers(self, part: str | None) -> list[list[Frame]]:
+        """In turn: each tab's top frame, newest first, then the iframes. For a named frame, iframes first."""
+        pages = self._context.pages[::-1]
+        tops = [[page.main_frame] for page in pages if (part or "") in page.url]
+        inner = [frame for page in pages for frame in page.frames if frame.parent_frame and (part or "") in frame.url]
+        return [*tops, inner] if part is None else [inner, *tops]
 
     async def _find(self, wanted: Description) -> Locator:
         several = 0
@@ -55,22 +58,22 @@ class Hands:
             nonlocal several
             # Names that differ only in case, spacing or an icon are taken only when none is exact.
             for exact in (True, False) if wanted.name else (True,):
-                for frame in self._frames(wanted.frame):
-                    locator = _locator(frame, wanted, exact).filter(visible=True)
-                    count = await _count(locator)
-                    if count > 1 and not wanted.nth:
-                        several = count
+                for frames in self._tiers(wanted.frame):
+                    locators = (_locator(frame, wanted, exact).filter(visible=True) for frame in frames)
+                    found = [each.nth(index) for each in locators for index in range(await _count(each))]
+                    if len(found) > 1 and not wanted.nth:
+                        several = len(found)
                         return None
-                    if count >= (wanted.nth or 1):
-                        return locator.nth((wanted.nth or 1) - 1)
+                    if len(found) >= (wanted.nth or 1):
+                        return found[(wanted.nth or 1) - 1]
             return None
 
-        found: Locator | None = await self._until(look)
-        if found is None:
+        element: Locator | None = await self._until(look)
+        if element is None:
             raise PageFellShort(
                 f"{several} elements are {wanted}. Say which with nth." if several else f"The page shows no {wanted}."
             )
-        return found
+        return element
 
     async def act(self, wanted: Description | None, action: str, value: Any = None) -> None:
         try:
@@ -81,7 +84,7 @@ class Hands:
             if action == "click":
                 await element.click(timeout=self._left_ms)
             elif action == "select":
-                await element.select_option(value, timeout=self._left_ms)
+                await element.select_option(label=value, timeout=self._left_ms)
             else:
                 await (element.fill if action == "fill" else element.press)(value, timeout=self._left_ms)
         except PlaywrightError as error:
@@ -97,11 +100,14 @@ class Hands:
 
         async def look() -> bool:
             nonlocal faults, text
-            with suppress(PlaywrightError):
-                texts = [await frame.locator("body").all_inner_texts() for frame in self._frames()]
-                text = " ".join(word for each in texts for part in each for word in part.split())
+            with suppress(CommandError):
+                frames = [each.frame for each in self._state.documents_in_order() if self._browser.can_ask(each.frame)]
+                text = " ".join(
+                    " ".join([await self._browser.ask(frame, "visibleText", False) for frame in frames]).split()
+                )
                 faults = [each for each in present if " ".join(each.split()) not in text]
                 faults += [each for each in absent if " ".join(each.split()) in text]
+                faults = faults if frames else [*present, *absent]
             return not faults
 
         await self._until(look)

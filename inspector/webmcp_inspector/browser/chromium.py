@@ -208,6 +208,10 @@ class Chromium:
     async def survey(self) -> None:
         await asyncio.gather(*(observer.worlds.survey_all() for observer in self.observers()))
 
+    def can_ask(self, frame: str) -> bool:
+        """A frame in which no script may run has no world to ask."""
+        return any(frame in observer.worlds.frames() for observer in self.observers())
+
     async def ask(self, frame: str, function: str, *arguments: Any) -> Any:
         return await self.owner(frame).worlds.call(frame, function, *arguments)
 

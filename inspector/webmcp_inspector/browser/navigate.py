@@ -27,8 +27,11 @@ async def history_entry(session: Session, step: int) -> int | None:
     return None
 
 
-async def move(session: Session, way: Move) -> None:
+async def move(session: Session, way: Move) -> bool:
     if way == "reload":
         await session.send("Page.reload")
-    elif (entry := await history_entry(session, -1 if way == "back" else 1)) is not None:
+    elif (entry := await history_entry(session, -1 if way == "back" else 1)) is None:
+        return False
+    else:
         await session.send("Page.navigateToHistoryEntry", {"entryId": entry})
+    return True

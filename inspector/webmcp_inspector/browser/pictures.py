@@ -8,6 +8,7 @@ from webmcp_inspector.browser.cdp import CommandError
 from webmcp_inspector.browser.screencast import Screencast
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model.entries import span_of
 from webmcp_inspector.model.log import Log
 from webmcp_inspector.model.state import State
 from webmcp_inspector.tasks import Until, spawn
@@ -44,6 +45,7 @@ class Pictures:
 
     async def now(self) -> tuple[str, str | None]:
         """The page as it is, and its text."""
+        await asyncio.sleep(_DRAWN_S)
         return self._screencast.latest, await self._read_text()
 
     def stop(self) -> None:
@@ -64,7 +66,10 @@ class Pictures:
             await until(lambda: call.verdict != "still_running", _RUN_ON_S)
             await asyncio.sleep(_DRAWN_S)
             text = await self._read_text()
-        self._keep(call, "after", self._frame_of(call), text)
+        # Once something else was done, a picture would show that, and pass for this call's doing.
+        ended, top = span_of(call, 0)[1], self._state.documents.get(call.document.tab.id)
+        if top and max(top.touched_at, self._state.calls[-1].at if self._state.calls else 0) <= ended:
+            self._keep(call, "after", self._frame_of(call), text)
 
     def _keep(self, call: Call, moment: ev.Moment, jpeg: str, text: str | None) -> None:
         if not jpeg or call.number not in self._state.numbered_calls:
@@ -87,7 +92,9 @@ class Pictures:
         top = self._state.documents.get(session.target) if session else None
         try:
             async with asyncio.timeout(1):
-                texts = [await self._ask(each.frame, "visibleText") for each in (top.with_descendants() if top else ())]
+                texts = [
+                    await self._ask(each.frame, "visibleText", True) for each in (top.with_descendants() if top else ())
+                ]
         except (CommandError, TimeoutError):
             return None
         return None if None in texts else "\n".join(texts)

@@ -77,6 +77,8 @@ class ReportReader:
             elif kind == "toolchange":
                 emit(ev.ToolChangeFired(at, frame, details[0]))
                 self._on_toolchange()
+            elif kind == "answered":
+                self._on_toolchange()
             elif kind == "touched":
                 emit(ev.PageTouched(at, frame))
             elif kind == "acted":

@@ -64,14 +64,19 @@ class Surveyor:
             return
         if document.parent is None and (title := str(answer["title"])[:500]) and title != document.tab.title:
             self._log.append(ev.TabRetitled(self._log.now(), frame, title))
-        if everything:
+        if everything and not answer["whole"] and not document.listed_problems:
+            told = f"Chromium does not say which tools {document.url[:200]} had before the inspector joined. Reload it."
+            self._log.append(ev.ProblemListed(self._log.now(), frame, "unlisted", told))
+        if everything and answer["whole"]:
             self._unlisted.pop(frame, None)
             self._add_unseen(document, answer["tools"])
             asked = dict(document.tools)
         # An answer about a registration that has since been replaced is stale; its toolchange asks again.
         self._add_details(document, [e for e in answer["tools"] if self._is_current(document, asked, e)])
         listed = {entry["name"] for entry in answer["tools"]}
-        emptied = [t for t in asked.values() if (t.title or t.password_fields) and t.name not in listed]
+        emptied = [
+            t for t in asked.values() if (t.title or t.password_fields) and t.name not in listed and answer["whole"]
+        ]
         self._add_details(document, [{"name": t.name} for t in emptied if document.tools.get(t.name) is t])
         faults = tuple(ev.FormFault(*fault) for fault in answer["faults"])
         if (support, answer["probed"], faults) != (document.support, document.probed, document.form_faults):

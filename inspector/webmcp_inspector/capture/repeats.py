@@ -1,8 +1,10 @@
 """The secrets seen so far, and finding them again in any text."""
 
+import html
 import json
 import re
 from collections.abc import Iterable
+from itertools import islice, pairwise
 from urllib.parse import quote, quote_plus
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
@@ -12,6 +14,7 @@ from webmcp_inspector.schema.secrets import MASK
 
 # A shorter one is masked only in its own place, and one under _WORD_LENGTH only as a whole word.
 _LEAST_LENGTH, _WORD_LENGTH, _MOST_LENGTH = 3, 6, 10_000
+_LEAST_STUMP, _MAX_CUTS, _MAX_CUT_SECRETS = 4, 10, 200
 _JOINED_BEFORE = re.compile(rb"(?<=[0-9A-Za-z])(?<!%[0-9A-Fa-f]{2})")
 
 
@@ -25,7 +28,7 @@ def finder_of(patterns: Iterable[bytes]) -> BytesAhoCorasick:
 
 class KnownSecrets:
     def __init__(self) -> None:
-        self.values: set[str] = set()
+        self.values: dict[str, None] = {}
         self._new: list[bytes] = []
         # Each is less than half the size of the one before, so that few are ever rebuilt.
         self._finders: list[tuple[list[bytes], BytesAhoCorasick]] = []
@@ -33,13 +36,30 @@ class KnownSecrets:
     def add(self, secret: object) -> None:
         text = str(secret).strip()
         if _LEAST_LENGTH <= len(text) <= _MOST_LENGTH and text not in self.values and MASK[0] not in text:
-            self.values.add(text)
+            self.values[text] = None
             self._new += map(as_bytes, _spellings(text))
 
     def occurs_in(self, text: str) -> bool:
-        return bool(self.values and self._places(as_bytes(text)))
+        return bool(self.values) and (bool(self._places(as_bytes(text))) or self._without_stumps(text) != text)
+
+    def _without_stumps(self, text: str) -> str:
+        """Where a text was cut short, the start or the end of a secret may be left beside the “…”."""
+        if "…" not in text:
+            return text
+        parts = text.split("…", _MAX_CUTS)
+        for secret in islice(reversed(self.values), _MAX_CUT_SECRETS):
+            for index, (left, right) in enumerate(pairwise(parts)):
+                head = left.removesuffix('"')[-len(secret) :]
+                start = head.rfind(secret[:_LEAST_STUMP])
+                if start >= 0 and secret.startswith(stump := head[start:]):
+                    parts[index] = MASK.join(parts[index].rsplit(stump, 1))
+                end = right.find(secret[-_LEAST_STUMP:], 0, len(secret))
+                if end >= 0 and secret.endswith(stump := right[: end + _LEAST_STUMP]):
+                    parts[index + 1] = parts[index + 1].replace(stump, MASK, 1)
+        return "…".join(parts)
 
     def masked(self, text: str) -> str:
+        text = self._without_stumps(text) if self.values else text
         if not self.values or not (places := self._places(data := as_bytes(text))):
             return text
         parts, done = [], 0
@@ -64,10 +84,19 @@ class KnownSecrets:
 
 
 def _spellings(secret: str) -> set[str]:
-    """As it is, in a URL, in JSON, in JSON within JSON, and a card number without its spaces."""
+    """As it is, in a URL, in HTML, in JSON and JSON within JSON, and a card number with or without spaces."""
     raw, in_json = as_bytes(secret), jsontext.compact(secret)[1:-1]
     in_urls = {quote(raw, safe=safe) for safe in ("", "!'()*", "!$&'()*+,/:;=?@[]^|")} | {quote_plus(raw, safe="*")}
     digits = re.sub("[ -]", "", secret)
     escaped = {in_json, json.dumps(secret)[1:-1]}
-    found = {secret, *escaped, *(jsontext.compact(each)[1:-1] for each in escaped), *in_urls}
-    return found | {digits} if digits.isdigit() and len(digits) >= 12 else found
+    found = {
+        secret,
+        *escaped,
+        *(jsontext.compact(each)[1:-1] for each in escaped),
+        *in_urls,
+        html.escape(secret),
+        html.escape(secret, quote=False),
+    }
+    if digits.isdigit() and 12 <= len(digits) <= 19:
+        found |= {gap.join(re.findall(".{1,4}", digits)) for gap in ("", " ", "-")}
+    return found

@@ -7,20 +7,28 @@ from urllib.parse import unquote, unquote_plus
 
 from webmcp_inspector.capture.repeats import KnownSecrets, as_bytes, finder_of
 from webmcp_inspector.model import jsontext
-from webmcp_inspector.schema.secrets import MASK, is_secret_name
+from webmcp_inspector.schema.normalize import SCHEMA_MAPS
+from webmcp_inspector.schema.secrets import MASK, is_secret_member, is_secret_name
 
 # Text with none of these names no secret, and most text has none.
-_CUES = finder_of(b"pass pwd secret credential key token auth jwt otp cvv cvc card ccn cc_ cc- bearer @ =".split())
+_CUES = finder_of(
+    b"pass pwd secret credential key token auth jwt otp cvv cvc card ccn cc_ cc- bearer pin security @ =".split()
+)
 _USER_INFO = re.compile(r"://([^\s/?#\"'<>]{1,1000})@")
 _BEARER = re.compile(r"\bBearer ([\w.~+/=-]{8,})")
 _NAME = re.compile(r"([?&#;])?(?<![\w-])([\w\[\]%-]{1,60})\\?[\"']? ?([:=]) ?")
 _PARAMETER = re.compile(r"[^\s&#\"'<>\\]+")
-_VALUE = re.compile(r'"((?:[^"\\\n]|\\.)*+)|\\"([^\\\n]*)|\'([^\'\n]*)|((?:Bearer |Basic )?[^\s,;&(){}\[\]"]+)')
+_VALUE = re.compile(
+    r'"((?:[^"\\\n]|\\.)*+)|\\"([^\\\n]*)|\'([^\'\n]*)'
+    r'|(\d{4}(?:[ -]\d{2,6}){2,4}|(?:Bearer |Basic )?[^\s,;&(){}\[\]"]+)'
+)
+_REST_OF_LINE = re.compile(r"[^\n,;]*")
+_WORD_BEFORE = re.compile(r"[A-Za-z]+ $")
 _SECRET_IN_URLS = re.compile(r"auth|sid|(php|j)?sess(ion)?_?(id)?|sig|(.*[-_])?signature", re.IGNORECASE)
 # These are secrets only if they are long enough to be: a key is often an issue's, and a code a product's.
 _SECRET_IF_LONG = ("key", "code")
 _NO_SECRETS = frozenset(("", "true", "false", "null", "undefined", "Object"))
-_SCHEMA_VALUES = ("default", "const", "examples", "enum")
+_LONG = 12
 _MAX_INNER_DEPTH = 40
 
 
@@ -47,7 +55,7 @@ class Scrubber:
     def value(self, value: Any, *, large: bool = False) -> Any:
         """The value itself, if there is nothing to mask."""
         texts = jsontext.pieces(value) if large else [jsontext.compact(value)]
-        return self._walk(value, False, 0) if any(map(self.may_hold_secret, texts)) else value
+        return self._walk(value, "", 0) if any(map(self.may_hold_secret, texts)) else value
 
     def may_hold_secret(self, text: str) -> bool:
         return _has_cue(text) or self.known.occurs_in(text)
@@ -61,38 +69,54 @@ class Scrubber:
             return [self._walk_schema(item, secret) for item in node]
         if not isinstance(node, dict):
             return node
-        secret, masked = secret or node.get("format") == "password", {}
+        secret, masked = secret or node.get("format") == "password", dict(node)
         for key, member in node.items():
-            if key in _SCHEMA_VALUES and not isinstance(member, dict):
-                masked[key] = self._walk(member, secret and key in ("default", "const"), _MAX_INNER_DEPTH)
+            if key in SCHEMA_MAPS and isinstance(member, dict):
+                masked[key] = {name: self._walk_schema(each, is_secret_name(name)) for name, each in member.items()}
+            elif key in ("default", "examples") or (key == "const" and secret):
+                masked[key] = self._walk(member, "", _MAX_INNER_DEPTH, secret)
+            elif key in ("enum", "const"):
+                # A short choice that equals a password, such as “admin”, is no repeat of it.
+                masked[key] = member if len(jsontext.compact(member)) < _LONG else self._long_choices(member)
             elif key in ("title", "description") and isinstance(member, str):
                 masked[key] = self.text(member, prose=True)
             else:
-                masked[key] = self._walk_schema(member, is_secret_name(key))
+                masked[key] = self._walk_schema(member, secret)
         return masked
 
-    def _walk(self, value: Any, secret: bool, depth: int) -> Any:
+    def _long_choices(self, choices: Any) -> Any:
+        if isinstance(choices, list):
+            return [self._long_choices(each) for each in choices]
+        return self.known.masked(choices) if isinstance(choices, str) and len(choices) >= _LONG else choices
+
+    def _walk(self, value: Any, name: str, depth: int, inside_secret: bool = False, named: bool = False) -> Any:
+        """`named` is for a value whose own name says that it is a secret."""
         if isinstance(value, dict):
+            # {"errors": {"password": "Required"}} holds none, and nor does a payment's authorization.
+            inside_secret = inside_secret or (named and name.lower() != "authorization")
             masked: dict[str, Any] = {}
             for key, member in value.items():
-                named = is_secret_name(key)
-                shown = key if named else self.known.masked(key)
+                is_named = is_secret_member(name, key)
+                shown = key if is_named else self.known.masked(key)
                 shown += f" {len(masked)}" if shown in masked else ""
-                masked[shown] = self._walk(member, secret or named, depth + 1)
+                masked[shown] = self._walk(
+                    member, key, depth + 1, inside_secret, is_named and "error" not in name.lower()
+                )
             return masked
         if isinstance(value, list):
-            return [self._walk(item, secret, depth + 1) for item in value]
+            return [self._walk(item, name, depth + 1, inside_secret, named) for item in value]
         if value is None or value == "" or isinstance(value, bool):
             return value
-        if secret:
-            self.known.add(value)
+        if named or inside_secret:
+            # Of the parts of a secret, such as a user's name, only those that look like one are sought elsewhere.
+            self.known.add(value if named or len(str(value)) >= _LONG else "")
             return MASK
         if not isinstance(value, str):
             return MASK if str(value) in self.known.values else value
         if depth < _MAX_INNER_DEPTH and value.startswith(("{", "[")):
             is_json, inner = jsontext.read_untrusted(value, _MAX_INNER_DEPTH)
             if is_json:
-                walked = self._walk(inner, False, depth + 1)
+                walked = self._walk(inner, "", depth + 1)
                 return value if walked == inner else jsontext.compact(walked)
         return self.text(value)
 
@@ -114,10 +138,21 @@ class Scrubber:
                     self.known.add(unquote_plus(value[0]))
                     position = value.end()
                     yield value.span()
-            elif not prose and is_secret_name(name) and (value := _VALUE.match(text, position)):
-                group = value.lastindex or 0
-                if value[group] not in _NO_SECRETS:
-                    # A bare word may be only the start of a sentence, as in “password: too short”.
-                    self.known.add(value[group] if group < 4 or not value[group].isalpha() else "")
-                    position = value.end()
-                    yield value.span(group)
+            elif not prose and (place := self._value_after(named, text)):
+                position = place[1]
+                yield place
+
+    def _value_after(self, named: re.Match[str], text: str) -> tuple[int, int] | None:
+        start = named.start(2)
+        before = _WORD_BEFORE.search(text, max(0, start - 20), start)
+        is_pair = before is not None and not is_secret_name(named[2]) and is_secret_name(before[0] + named[2])
+        value = _VALUE.match(text, named.end()) if is_pair or is_secret_name(named[2]) else None
+        if value is None or value[group := value.lastindex or 0] in _NO_SECRETS:
+            return None
+        # A bare word may be only the start of a sentence, as in “password: too short” or “token: 401”.
+        is_bare = group == _VALUE.groups
+        self.known.add("" if is_bare and (value[group].isalpha() or len(value[group]) < 6) else value[group])
+        # But on a line of its own, as in “Password: two words”, the value is the rest of it.
+        if is_bare and named[2][0].isupper() and text[start - 1 : start] in ("", "\n") and named[0].endswith(": "):
+            return value.start(), (_REST_OF_LINE.match(text, value.end()) or value).end()
+        return value.span(group)

@@ -12,8 +12,9 @@ from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.entries import AT_ONCE_MS
 from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.schema.fields import Field
-from webmcp_inspector.schema.validate import validate
-from webmcp_inspector.schema.values import path_text
+from webmcp_inspector.schema.secrets import MASK
+from webmcp_inspector.schema.validate import SENT_AS_TEXT, validate
+from webmcp_inspector.schema.values import path_text, value_at
 
 _CHURN_WINDOW_MS = 10_000
 _LOST_IN_JSON = ("Map", "Set", "Error", "TypeError", "RangeError", "Response")
@@ -80,6 +81,10 @@ def check_input(call: Call, root: Field) -> Iterator[tuple[str, str]]:
         issues = (
             each for each in validate(root, given) if each.invalid and "does not allow this key" not in each.message
         )
-        if issue := next(issues, None):
+        # In a capture a mask stands for a secret, whatever its type was.
+        if issue := next((each for each in issues if MASK not in str(value_at(given, each.path))), None):
             place = jsontext.escape_unseen(path_text(issue.path)[:80])
-            yield "invalid-input-accepted", f"A call completed although its input was invalid. {place}: {issue.message}"
+            yield (
+                "invalid-input-accepted",
+                f"A call completed although its input was invalid. {place}: {issue.message.removesuffix(SENT_AS_TEXT)}",
+            )

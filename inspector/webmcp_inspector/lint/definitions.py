@@ -11,8 +11,8 @@ from webmcp_inspector.model import jsontext
 from webmcp_inspector.model.jsontext import Path
 from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.schema.fields import Field
-from webmcp_inspector.schema.secrets import is_secret_name, words_of
-from webmcp_inspector.schema.validate import validate
+from webmcp_inspector.schema.secrets import MASK, is_secret_name, words_of
+from webmcp_inspector.schema.validate import SENT_AS_TEXT, validate
 from webmcp_inspector.schema.values import UNSET, path_text
 
 _MAX_FIELDS, _MAX_NAMED = 300, 3
@@ -20,7 +20,21 @@ _WRITES = frozenset(
     "add book buy cancel create delete edit pay place publish purchase remove save send set submit update".split()  # noqa: SIM905
 )
 _READS = frozenset(("get", "list", "read", "search", "find", "view"))
-_SPENDS = frozenset(("buy", "pay", "payment", "purchase", "checkout", "donate"))
+# With one of these in its name, a tool only tells of the deed, as purchase_history does.
+_TELLS = _READS | {
+    "check",
+    "estimate",
+    "calculate",
+    "preview",
+    "quote",
+    "history",
+    "details",
+    "status",
+    "info",
+    "options",
+}
+_FINAL = frozenset(("buy", "pay", "payment", "purchase", "checkout", "donate", "transfer", "delete"))
+_NOUNS_TOO = frozenset(("book", "purchase", "pay", "place", "edit"))
 _VAGUE = frozenset(("arg", "args", "data", "input", "obj", "param", "params", "payload", "val"))
 _TELLING = ("title", "properties", "items", "format")
 _PLACEHOLDERS = frozenset(("", "todo", "tbd", "test", "description", "tool", "n a", "none", "no description"))
@@ -114,9 +128,11 @@ def _schema(tool: Tool, root: Field, fields: list[tuple[Path, Field]]) -> Iterat
         # Generators write a default of null, or an empty one, to mean "leave it out".
         samples = [("default", field.default)] if field.default not in (UNSET, None, "") else []
         for word, value in samples + [("example", each) for each in field.get("examples", [])[:3]]:
-            if issue := next((each for each in validate(field, value) if each.invalid), None):
+            if issue := next(
+                (each for each in validate(field, value) if each.invalid and MASK not in str(value)), None
+            ):
                 shown = f"The {word} of {path_text(path)[:120]}, {jsontext.preview(value, 60)},"
-                yield "invalid-default", f"{shown} fails its own schema. {issue.message}"
+                yield "invalid-default", f"{shown} fails its own schema. {issue.message.removesuffix(SENT_AS_TEXT)}"
                 break
 
 
@@ -125,7 +141,7 @@ def _hints(tool: Tool, fields: list[tuple[Path, Field]]) -> Iterator[tuple[str, 
     read_only = tool.annotations.get("readOnlyHint")
     if read_only and tool.consequential:
         yield "contradictory-hint", "It is marked both read-only and consequential."
-    elif read_only and words[0] in _WRITES and _READS.isdisjoint(words):
+    elif read_only and words[0] in _WRITES and (_TELLS if words[0] in _NOUNS_TOO else _READS).isdisjoint(words):
         yield "contradictory-hint", f"It is marked read-only, but its name begins with “{words[0]}”."
     elif tool.consequential and words[0] in _READS and _WRITES.isdisjoint(words):
         yield "contradictory-hint", f"It is marked consequential, but its name begins with “{words[0]}”."
@@ -134,8 +150,9 @@ def _hints(tool: Tool, fields: list[tuple[Path, Field]]) -> Iterator[tuple[str, 
             *tool.password_fields,
             *(str(path[-1]) for path, _ in fields if path and is_secret_name(str(path[-1]))),
         ]
-        spends = words[0] not in _READS and (not _SPENDS.isdisjoint(words) or words[:2] == ["place", "order"])
+        orders = words[0] in ("place", "submit", "confirm") and "order" in words
+        is_final = orders or words[0] == "delete" or (not _FINAL.isdisjoint(words) and _TELLS.isdisjoint(words))
         if secret:
             yield "risky-autosubmit", f"This form submits by itself, and has the secret field {secret[0][:60]}."
-        elif tool.consequential or spends or words[0] == "delete":
+        elif tool.consequential or is_final:
             yield "risky-autosubmit", "This form submits by itself, and seems to do what cannot be undone."

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import islice
 from typing import Any, NamedTuple
 
 from webmcp_inspector.model import jsontext
@@ -15,7 +16,11 @@ from webmcp_inspector.schema.values import UNSET, path_text
 
 _MAX_STEPS, _MAX_DEPTH = 50_000, 60
 _BOUNDS = {"string": "Length", "array": "Items", "object": "Properties"}
-_RULES = {"string": ("pattern", "format"), "array": ("uniqueItems", "contains"), "object": ("propertyNames",)}
+_RULES = {
+    "string": ("pattern", "format"),
+    "array": ("uniqueItems", "contains", "minContains", "maxContains"),
+    "object": ("propertyNames",),
+}
 # Whether one of these takes more than another cannot be told by looking, so any new one counts as breaking.
 _CONDITIONS = ("not", "if", "then", "else", "dependentRequired", "dependentSchemas", "patternProperties")
 Found = tuple[Path, bool, str]
@@ -90,7 +95,13 @@ class _Comparison:
             self._open.discard(key)
 
     def _of_shapes(self, old: Field, new: Field, path: Path) -> Iterator[Found]:
-        if old.kind == "enum":
+        if (was_never := NEVER in old.parts) or NEVER in new.parts:
+            yield from [(path, not was_never, f"{'A' if was_never else 'No'} value is allowed now.")] * (
+                was_never != (NEVER in new.parts)
+            )
+        elif old.kind == "boolean" and new.kind == "enum" and new.accepts(True) and new.accepts(False):
+            return
+        elif old.kind == "enum":
             yield from _of_options(old, new, path)
         elif "union" in (old.kind, new.kind):
             yield from self._of_unions(old, new, path)
@@ -105,6 +116,7 @@ class _Comparison:
             if old.kind == "object":
                 yield from self._of_members(old.shape, new.shape, path)
             elif old.kind == "array":
+                yield from _of_closing(old.shape, new.shape, path, "items")
                 for index in range(min(max(old.shape.tuple_length, new.shape.tuple_length), 200) + 1):
                     yield from self.of(old.shape.item(index), new.shape.item(index), (*path, index))
 
@@ -132,18 +144,32 @@ class _Comparison:
                 if required != (name in before.required):
                     yield place, required, f"It is {'required' if required else 'optional'} now."
                 yield from self.of(before.field.member(name), after.field.member(name), place)
-        was_closed, is_closed = (each.get("additionalProperties", {}) in (False, NEVER) for each in (old, new))
-        if was_closed != is_closed:
-            yield path, is_closed, f"Other keys are {'no longer' if is_closed else 'now'} allowed."
-        elif not is_closed:
+        yield from _of_closing(old, new, path, "additionalProperties")
+        if not (_is_closed(old, "additionalProperties") or _is_closed(new, "additionalProperties")):
             yield from self.of(old.member("*"), new.member("*"), (*path, "*"))
+
+
+def _is_closed(field: Field, word: str) -> bool:
+    words = (word, "unevaluatedItems" if word == "items" else "unevaluatedProperties")
+    return any(part.get(each, {}) in (False, NEVER) for part in field.parts for each in words)
+
+
+def _of_closing(old: Field, new: Field, path: Path, word: str) -> Iterator[Found]:
+    if _is_closed(old, word) != (is_closed := _is_closed(new, word)):
+        yield (
+            path,
+            is_closed,
+            f"Other {'items' if word == 'items' else 'keys'} are {'no longer' if is_closed else 'now'} allowed.",
+        )
 
 
 def _of_options(old: Field, new: Field, path: Path) -> Iterator[Found]:
     olds, news = (
         {jsontext.write(o.value): o.value for o in each.options if o.value is not None} for each in (old, new)
     )
-    if lost := [v for text, v in olds.items() if text not in news and (new.kind == "enum" or not new.accepts(v))]:
+    unlisted = {text for text in olds if text not in news and new.kind == "enum"}
+    checked = (text for text in islice(olds, 200) if old.accepts(olds[text]) and not new.accepts(olds[text]))
+    if lost := [olds[text] for text in olds if text in unlisted] or [olds[text] for text in checked]:
         yield path, True, f"{_listed(lost)} is no longer allowed."
     if new.kind != "enum" and not lost:
         yield path, False, f"It was a fixed list, and is {type_label(new)}."
@@ -166,16 +192,17 @@ def _of_limits(old: Field, new: Field, path: Path) -> Iterator[Found]:
         yield path, coarser, f"multipleOf was {_shown(was_step)}, and is {_shown(step)}."
     for word in (*_RULES.get(old.kind, ()), *_CONDITIONS, "anyOf", "oneOf"):
         # The unions that shape a value have been compared branch by branch; these only add conditions.
-        olds, news = (
-            [part[word] for part in each.parts if part.get(word) and not each.is_choice(part[word])]
-            for each in (old, new)
-        )
+        olds, news = ([part[word] for part in each.parts if _is_condition(word, part.get(word))] for each in (old, new))
         if not jsontext.same(olds, news):
             yield (
                 path,
                 bool(news),
                 f"{word} was {_shown(next(iter(olds), None))}, and is {_shown(next(iter(news), None))}.",
             )
+
+
+def _is_condition(word: str, value: Any) -> bool:
+    return bool(value) and not Field.is_choice(value) and (word, value) != ("propertyNames", {"type": "string"})
 
 
 def _bound(field: Field, end: str, sign: int) -> tuple[float, bool, str]:
@@ -185,7 +212,8 @@ def _bound(field: Field, end: str, sign: int) -> tuple[float, bool, str]:
         return (sign * limit, False, str(limit)) if limit or (limit == 0 and sign < 0) else _UNBOUNDED
     found = [_UNBOUNDED]
     for word, exclusive in ((f"{end}imum", False), (f"exclusive{end.capitalize()}imum", True)):
-        if (limit := field.bound(word)) is not None:
+        # Some generators spell out the range that JavaScript has anyway.
+        if (limit := field.bound(word)) is not None and sign * limit > 1 - jsontext.MAX_SAFE_INTEGER:
             whole = exclusive and field.kind == "integer" and limit == int(limit)
             found.append((sign * limit + whole, exclusive and not whole, f"{limit}{' (exclusive)' * exclusive}"))
     return max(found)

@@ -44,14 +44,18 @@ def returned_error(output: Any) -> str | None:
         return None
     inner = unwrap(output, _MAX_INNER_JSON)
     if output.get("isError") is True:
-        return ("\n".join(texts_of(output)) or _message(output))[:_MAX_MESSAGE]
+        return _cut("\n".join(texts_of(output)) or _message(output))
     if isinstance(inner, str) and inner.startswith(_ANGULAR_FAILURE):
-        return inner[:_MAX_MESSAGE]
+        return _cut(inner)
     if _says_failed(output):
         return _message(output)
     if inner is not output and isinstance(inner, dict) and _says_failed(inner):
         return _message(inner)
     return None
+
+
+def _cut(message: str) -> str:
+    return message if len(message) <= _MAX_MESSAGE else message[:_MAX_MESSAGE] + "…"
 
 
 def _says_failed(value: dict[str, Any]) -> bool:
@@ -70,7 +74,7 @@ def _message(value: dict[str, Any]) -> str:
         if isinstance(detail, dict) and isinstance(detail.get("message"), str):
             detail = detail["message"]
         if detail and detail is not True:
-            return detail[:_MAX_MESSAGE] if isinstance(detail, str) else jsontext.preview(detail, _MAX_MESSAGE)
+            return _cut(detail) if isinstance(detail, str) else jsontext.preview(detail, _MAX_MESSAGE)
     return jsontext.preview(value, _MAX_MESSAGE)
 
 

@@ -166,7 +166,7 @@ class PageTouched(Event):
 
 @event
 class ProblemListed(Event):
-    """Of a saved `list --json`, which has the verdict without the evidence."""
+    """A reason for missing tools that follows from no other event, as in a saved `list --json`."""
 
     frame: str
     code: str

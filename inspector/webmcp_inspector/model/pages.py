@@ -50,6 +50,7 @@ class Document:
     rejections: dict[tuple[str, str], RegistrationRejected] = field(default_factory=dict)
     form_issues: set[str] = field(default_factory=set)
     first_tool: "Tool | None" = None
+    touched_at: float = 0
     loaded_at: float | None = None
     # Until a person, a route or a call first stirred it, whatever it did was its own doing.
     stirred_at: float | None = None

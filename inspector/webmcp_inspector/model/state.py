@@ -360,6 +360,7 @@ class State:
     def _touched(self, event: ev.PageTouched) -> None:
         if document := self.documents.get(event.frame):
             document.stir(event.at)
+            self.documents.get(document.tab.id, document).touched_at = event.at
             self._tracker.note_in_tab(document.tab, event)
 
     def _note_added(self, event: ev.NoteAdded) -> None:

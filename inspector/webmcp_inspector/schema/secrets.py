@@ -12,59 +12,26 @@ from webmcp_inspector.schema.values import UNSET
 MASK = "••••••"
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_ALWAYS = frozenset(
-    (
-        *("password", "passwd", "pwd", "passphrase", "passcode", "secret", "credential", "credentials"),
-        *("apikey", "accesstoken", "authorization", "jwt", "otp", "cvv", "cvc", "cardnumber", "bearer"),
-    )
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_ALWAYS = re.compile(
+    r"\w*(password|passwd|passphrase|secret|credential)s?|pwd|passcode|authorization|jwt|otp|cvv|cvc|cardnumber|bearer"
+    r"|(access|refresh|auth|api|id|session|csrf)tokens?|(api|access|secret|private)keys?"
 )
 # Words that may follow without changing what the value is, as in password_confirmation.
-_TRAILING = frozenset(("confirm", "confirmation", "again", "repeat", "new", "old", "value", "hash", "code"))
-_PLAIN_TOKENS = frozenset(
-    (
-        *(
-            "page",
-            "next",
-            "prev",
-            "previous",
-            "pagination",
-            "continuation",
-            "cursor",
-            "sync",
-            "max",
-            "min",
-            "per",
-        ),
-        *(
-            "design",
-            "color",
-            "colour",
-            "from",
-            "to",
-            "start",
-            "end",
-            "stop",
-            "input",
-            "output",
-            "cancellation",
-        ),
-    )
+_TRAILING = _words(
+    "confirm confirmation again repeat new old value hash code input field string str text prod live dev"
 )
-_SECRET_KEYS = frozenset(
-    (
-        "api",
-        "access",
-        "secret",
-        "private",
-        "auth",
-        "license",
-        "licence",
-        "signing",
-        "encryption",
-        "session",
-        "master",
-    )
+_PLAIN_TOKENS = _words(
+    "page next prev previous pagination continuation cursor sync max min per design color colour from to start end "
+    "stop input output cancellation"
 )
+_SECRET_KEYS = _words("api access secret private auth license licence signing encryption session master stripe")
+_SECRET_PAIRS = frozenset((("credit", "card"), ("cc", "csc"), ("card", "pin"), ("", "pin"), ("", "pass")))
 
 
 def words_of(name: str) -> list[str]:
@@ -75,23 +42,35 @@ def words_of(name: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
     words = words_of(name)
+    if words[-2:] == ["security", "code"]:
+        return True
     while len(words) > 1 and words[-1] in _TRAILING:
         words.pop()
     before, last = ["", "", *words][-2:]
     if words[:1] in (["is"], ["has"], ["show"], ["use"]):
         return False
     return (
-        last in _ALWAYS
+        _ALWAYS.fullmatch(last) is not None
         or (last == "token" and before not in _PLAIN_TOKENS)
-        or (last == "key" and before in _SECRET_KEYS)
+        or (last == "tokens" and before in ("access", "refresh", "auth", "api"))
+        or (last in ("key", "keys") and before in _SECRET_KEYS)
         or (last in ("number", "no", "num") and before in ("card", "cc"))
-        or (before, last) in (("credit", "card"), ("cc", "csc"))
+        or (before, last) in _SECRET_PAIRS
     )
+
+
+def is_secret_member(holder: object, name: str) -> bool:
+    """By its own name, or with its holder's, as in card.number and tokens.access."""
+    if name in ("number", "access", "refresh") and isinstance(holder, str):
+        return words_of(holder)[-1:] in ([["card"]] if name == "number" else [["tokens"], ["token"]])
+    return is_secret_name(name)
 
 
 def is_secret(path: Path, field: Field | None, password_fields: tuple[str, ...]) -> bool:
     name = path[-1] if path else None
-    by_name = isinstance(name, str) and (is_secret_name(name) or (len(path) == 1 and name in password_fields))
+    by_name = isinstance(name, str) and (
+        is_secret_member(path[-2] if len(path) > 1 else None, name) or (len(path) == 1 and name in password_fields)
+    )
     return by_name or (field is not None and field.is_password)
 
 

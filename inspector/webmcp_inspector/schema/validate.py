@@ -14,6 +14,7 @@ from webmcp_inspector.schema.fields import Field
 ChosenBranch = Callable[[Path, Any], int | None]
 
 REQUIRED = "Required."
+SENT_AS_TEXT = " It will be sent as text."
 _MAX_ISSUES = 200
 _NOUNS = {
     "string": "text",
@@ -153,4 +154,4 @@ def _message(error: ValidationError, detail: dict[str, Any]) -> str:
 
 def _wrong_type(types: list[str], value: Any) -> str:
     wanted = " or ".join(_NOUNS[name] for name in _NOUNS if name in types)
-    return f"Must be {wanted}." + (" It will be sent as text." if isinstance(value, str) else "")
+    return f"Must be {wanted}." + (SENT_AS_TEXT if isinstance(value, str) else "")

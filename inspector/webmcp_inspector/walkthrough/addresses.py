@@ -1,5 +1,6 @@
 """Where a walkthrough may go: only to web addresses, so that it can read no file."""
 
+import os
 from urllib.parse import urljoin, urlsplit
 
 from webmcp_inspector.errors import BadInput
@@ -17,7 +18,10 @@ class Addresses:
         self.start = targets.url_of(moved_to) if moved_to else self._home
         # A bare host keeps the walkthrough's own path.
         if self._home and urlsplit(self.start)[2:] in (("", "", ""), ("/", "", "")):
-            self.start = origin_of(self.start) + self._home.removeprefix(origin_of(self._home))
+            moved = origin_of(self.start) + self._home.removeprefix(origin_of(self._home))
+            # A local folder may be that very path.
+            lacks_path = os.path.isdir(moved_to or "") and not os.path.exists(targets.target_of(moved))  # noqa: PTH110, PTH112
+            self.start = self.start if lacks_path else moved
 
     def _web(self, address: str) -> str:
         try:

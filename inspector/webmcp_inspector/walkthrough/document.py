@@ -98,7 +98,11 @@ class Walkthrough:
         """Those that are used before any step saves them."""
         needed, saved = names_in(self.header.url), set[str]()
         for item in self.items:
-            needed += [name for name in names_in(item.raw) if name not in saved]
+            needed += [
+                name
+                for name in names_in([item.raw, list(item.raw.get("expect", {}).get("paths", ()))])
+                if name not in saved
+            ]
             saved.update(item.raw.get("save", ()))
         return list(dict.fromkeys(needed))
 

@@ -20,27 +20,32 @@ def first_mismatch(expect: Expect, state: State, call: Call) -> Mismatch | None:
 
 
 def output_at(query: str, call: Call) -> Any:
-    """Inside an MCP envelope, or else in the envelope itself."""
-    if not call.has_output:
-        return UNSET
-    found = value_at(query, unwrap(call.output))
-    return value_at(query, call.output) if found is UNSET else found
+    return value_at(query, unwrap(call.output)) if call.has_output else UNSET
 
 
 def _checks(expect: Expect, state: State, call: Call) -> Iterator[Mismatch | None]:
     stated = expect.model_fields_set
-    implied = ["cancelled"] if expect.cancel else ["returned_error", "failed"] if expect.error else ["completed"]
+    implied = (
+        ["cancelled"]
+        if expect.cancel
+        else ["returned_error", "failed"]
+        if expect.error not in (None, {"$exists": False})
+        else ["completed"]
+    )
     outcomes = [expect.outcome] if expect.outcome else implied
     yield None if call.outcome in outcomes else Mismatch("outcome", " or ".join(outcomes), call.outcome)
     if "output" in stated:
-        found = mismatch(expect.output, unwrap(call.output) if call.has_output else UNSET, "output")
-        about_envelope = isinstance(expect.output, dict) and not _ENVELOPE_KEYS.isdisjoint(expect.output)
-        yield mismatch(expect.output, call.output, "output") if found and about_envelope else found
+        payload = unwrap(call.output) if call.has_output else UNSET
+        # Where the envelope holds plain text, its own keys can mean nothing else.
+        of_envelope = (
+            isinstance(payload, str) and isinstance(expect.output, dict) and _ENVELOPE_KEYS & expect.output.keys()
+        )
+        yield mismatch(expect.output, call.output if of_envelope else payload, "output")
     for query, expected in expect.paths.items():
         yield mismatch(expected, output_at(query, call), query)
     if "error" in stated:
-        expected = {"$contains": expect.error} if isinstance(expect.error, str) else expect.error
-        yield mismatch(expected, call.error.message if call.error else call.reason, "error")
+        expected = {"$contains": expect.error} if isinstance(expect.error, str | int) else expect.error
+        yield mismatch(expected, call.error.message if call.error else call.reason or UNSET, "error")
     if limits := expect.duration_ms:
         wanted = {f"${end}": limit for end, limit in limits if limit is not None}
         yield mismatch(wanted or {"$exists": True}, round(call.duration or 0, 1), "duration_ms")

@@ -5,16 +5,21 @@ from typing import Any, NamedTuple
 
 import jsonpath_rfc9535 as jsonpath
 
-from webmcp_inspector.errors import did_you_mean
+from webmcp_inspector.errors import BadInput, did_you_mean
 from webmcp_inspector.model import jsontext
 from webmcp_inspector.schema.normalize import is_pattern, matches
-from webmcp_inspector.schema.values import UNSET
+from webmcp_inspector.schema.values import UNSET, number_or_text
+from webmcp_inspector.walkthrough.variables import REFERENCE
 
 
 class Mismatch(NamedTuple):
     path: str
     expected: Any
     actual: Any
+
+
+# What a filter finds when it finds nothing: an empty list that does not exist.
+_NO_MATCHES: list[Any] = []
 
 
 def shown(value: Any, limit: int = 2000, indent: int | None = None) -> str:
@@ -27,17 +32,22 @@ def _contains(wanted: Any, actual: Any) -> bool:
     return isinstance(actual, str) and str(wanted) in actual
 
 
-def _are_numbers(*values: Any) -> bool:
-    return all(map(jsontext.is_number, values))
+def _bound(limit: Any) -> Any:
+    """One that came from --var is text."""
+    return number_or_text(limit) if isinstance(limit, str) else limit
+
+
+def _in_order(low: Any, high: Any) -> bool:
+    return jsontext.is_number(low) and jsontext.is_number(high) and bool(low <= high)
 
 
 _MATCHERS: dict[str, Callable[[Any, Any], bool]] = {
     "$pattern": lambda pattern, actual: isinstance(actual, str) and matches(str(pattern), actual),
     "$contains": _contains,
-    "$min": lambda least, actual: _are_numbers(least, actual) and actual >= least,
-    "$max": lambda most, actual: _are_numbers(most, actual) and actual <= most,
+    "$min": lambda least, actual: _in_order(_bound(least), actual),
+    "$max": lambda most, actual: _in_order(actual, _bound(most)),
     "$length": lambda size, actual: isinstance(actual, str | list | dict) and not mismatch(size, len(actual), ""),
-    "$exists": lambda wanted, actual: wanted == (actual is not UNSET),
+    "$exists": lambda wanted, actual: wanted == (actual is not UNSET and actual is not _NO_MATCHES),
     "$exact": jsontext.same,
 }
 
@@ -54,7 +64,7 @@ def check_matcher(expected: Any) -> Any:
                 raise ValueError(f"{key} is not a matcher.{hint}")
             if key == "$pattern" and not (isinstance(argument, str) and ("${" in argument or is_pattern(argument))):
                 raise ValueError(f"{shown(argument)} is not a regular expression.")
-            if key in ("$min", "$max") and not (_are_numbers(argument) or "${" in str(argument)):
+            if key in ("$min", "$max") and not (jsontext.is_number(argument) or "${" in str(argument)):
                 raise ValueError(f"{key} takes a number.")
             if key == "$exists" and not isinstance(argument, bool):
                 raise ValueError("$exists takes true or false.")
@@ -97,7 +107,7 @@ def json_path(path: jsontext.Path) -> str:
 
 def check_json_path(query: str) -> str:
     try:
-        jsonpath.compile(query)
+        jsonpath.compile(REFERENCE.sub("0", query))
     except (jsonpath.JSONPathError, RecursionError) as error:
         raise ValueError(f"{query} is not a JSONPath such as $.items[0].id ({error}).") from None
     return query
@@ -105,9 +115,9 @@ def check_json_path(query: str) -> str:
 
 def value_at(query: str, value: Any) -> Any:
     """The one value of a path such as $.a[0]; the list of all values for one with a wildcard or a filter."""
-    compiled = jsonpath.compile(query)
     try:
+        compiled = jsonpath.compile(query)
         values = compiled.find(value).values()
-    except jsonpath.JSONPathError:
-        return UNSET
-    return next(iter(values), UNSET) if compiled.singular_query() else values or UNSET
+    except jsonpath.JSONPathError as error:
+        raise BadInput(f"The path {query} cannot be followed: {error}.") from None
+    return next(iter(values), UNSET) if compiled.singular_query() else values or _NO_MATCHES

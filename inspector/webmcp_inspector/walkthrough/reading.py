@@ -11,7 +11,7 @@ from webmcp_inspector.walkthrough import steps as s
 from webmcp_inspector.walkthrough.yamltext import Parsed, YamlFault
 
 M = TypeVar("M", bound=BaseModel)
-DATA_KEYS = frozenset(("input", "output", "paths", "vars"))
+DATA_KEYS = frozenset(("input", "output", "paths", "error", "vars"))
 _TYPED_KEYS = frozenset(("version", "wait", "nth", "timeout", "cancel_after_ms", "min", "max"))
 _INNER = (s.Expect, s.Range, s.Locator, s.Presence)
 

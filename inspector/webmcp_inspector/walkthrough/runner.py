@@ -2,18 +2,19 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from webmcp_inspector.browser.acting import Hands
-from webmcp_inspector.errors import InspectorError, PageFellShort
+from webmcp_inspector.errors import InspectorError, PageFellShort, PageUnreachable
 from webmcp_inspector.lint.config import LintConfig
 from webmcp_inspector.lint.linter import findings_of
 from webmcp_inspector.model import jsontext, wording
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.lookup import matching_tools
 from webmcp_inspector.model.pages import Tab, Tool
+from webmcp_inspector.model.problems import problems
 from webmcp_inspector.model.state import State
 from webmcp_inspector.schema.secrets import is_secret_name
 from webmcp_inspector.schema.values import UNSET
@@ -55,31 +56,54 @@ class Runner:
         self.variables = variables
         self._bench, self._addresses, self._timeout, self._judge, self._lint = bench, addresses, timeout, judge, lint
         self._calls: dict[str, Call] = {}
+        self._unawaited: set[Call] = set()
         # How many of the dialog steps ahead have had their dialog, because it held up an earlier step.
         self._answered = 0
         for name, value in variables.items():
             if is_secret_name(name):
                 bench.masker.known.add(value)
 
-    async def begin(self) -> None:
-        await self._bench.open(self._addresses.start)
+    async def begin(self, steps: Sequence[s.Step]) -> None:
+        async def opening() -> StepResult:
+            await self._open(self._addresses.start)
+            return StepResult("passed")
+
+        if (result := await self._see_through_dialogs(opening(), steps, -1)).status == "failed":
+            raise PageFellShort(result.message)
+
+    async def _open(self, url: str) -> None:
+        await self._bench.open(url)
         await self._bench.ready()
+        if problem := next((each for each in problems(self._bench.state) if each.code == "http-error"), None):
+            raise PageUnreachable(problem.message)
 
     async def run(self, steps: Sequence[s.Step], index: int) -> StepResult:
         began = time.perf_counter()
-        work = spawn(self._attempt(steps[index]))
-        try:
-            result = await self._see_through_dialogs(work, steps, index)
-        finally:
-            work.cancel()
+        result = await self._see_through_dialogs(self._attempt(steps[index]), steps, index)
+        if index == len(steps) - 1 and result.status != "failed":
+            for call in (each for each in self._unawaited if each.error):
+                result = StepResult(
+                    "failed", f"{call.name}, which no step awaited: {call.error and call.error.message}", call=call
+                )
         result.seconds = time.perf_counter() - began
         return result
 
     async def _see_through_dialogs(
-        self, work: asyncio.Task[StepResult], steps: Sequence[s.Step], index: int
+        self, doing: Coroutine[Any, Any, StepResult], steps: Sequence[s.Step], index: int
     ) -> StepResult:
+        work = spawn(_carrying_errors(doing))
         work.add_done_callback(lambda _: self._bench.wake())
-        while not isinstance(steps[index], s.Dialog | s.Note | s.Check):
+        try:
+            refusal = await self._answer_dialogs(work, steps, index)
+            outcome = refusal or await work
+        finally:
+            work.cancel()
+        if isinstance(outcome, InspectorError):
+            raise outcome
+        return outcome
+
+    async def _answer_dialogs(self, work: asyncio.Task[Any], steps: Sequence[s.Step], index: int) -> StepResult | None:
+        while index < 0 or not isinstance(steps[index], s.Dialog | s.Note | s.Check):
             await self._bench.until(lambda: work.done() or self._asking(), None)
             if work.done() or (tab := self._asking()) is None or (dialog := tab.dialog) is None:
                 break
@@ -93,7 +117,7 @@ class Runner:
                 return StepResult(
                     "failed", f"The page's {dialog.kind} dialog has no dialog step: {dialog.message[:200]}"
                 )
-        return await work
+        return None
 
     def _asking(self) -> Tab | None:
         return next((tab for tab in self._bench.state.tabs.values() if tab.dialog), None)
@@ -112,6 +136,10 @@ class Runner:
             changes[name] = (
                 self.resolved(value) if isinstance(value, s.Part) else filled(value, self.variables, as_text=as_text)
             )
+        if "paths" in changes:
+            changes["paths"] = {
+                filled(key, self.variables, as_text=True): each for key, each in changes["paths"].items()
+            }
         return step.model_copy(update=changes)
 
     async def _attempt(self, step: s.Step) -> StepResult:
@@ -129,11 +157,12 @@ class Runner:
                 if step.wait:
                     await bench.finish(call, timeout=timeout, cancel_after_ms=step.cancel_after_ms)
                     return self._judged(step, call)
+                self._unawaited.add(call)
                 silent = call.tool is not None and call.tool.kind == "polyfill"
                 await bench.until(lambda: silent or call.activated_at or not call.is_open or self._asking(), timeout)
                 return StepResult("passed", call=call)
             case s.Await():
-                call = self._call_of(step.id)
+                self._unawaited.discard(call := self._call_of(step.id))
                 await bench.finish(call, timeout=timeout + (bench.log.now() - call.at) / 1000)
                 return self._judged(step, call)
             case s.Cancel():
@@ -144,10 +173,10 @@ class Runner:
                 statuses: dict[str, Status] = {"held": "passed", "broke": "failed", "untested": "skipped"}
                 return StepResult(statuses[grade], verdict, call=drilled)
             case s.Goto():
-                await bench.open(self._addresses.of(step.goto))
-                await bench.ready()
+                await self._open(self._addresses.of(step.goto))
             case s.History():
-                await bench.move(step.history)
+                if not await bench.move(step.history):
+                    raise PageFellShort(f"There is no page to go {step.history} to.")
                 await bench.ready()
             case s.Click():
                 await self._hands(timeout).act(step.click, "click")
@@ -173,7 +202,7 @@ class Runner:
         return None
 
     def _hands(self, timeout: float) -> Hands:
-        return Hands(self._bench.browser.context, timeout)
+        return Hands(self._bench.browser, self._bench.state, timeout)
 
     async def _tool(self, name: str, frame: str | None, timeout: float) -> Tool:
         tabs = self._bench.state.tabs
@@ -225,6 +254,13 @@ class Runner:
             if faults
             else None
         )
+
+
+async def _carrying_errors(doing: Coroutine[Any, Any, StepResult]) -> StepResult | InspectorError:
+    try:
+        return await doing
+    except InspectorError as error:
+        return error
 
 
 def tool_faults(state: State, step: s.ExpectTools) -> list[str]:

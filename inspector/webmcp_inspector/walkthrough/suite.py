@@ -22,7 +22,7 @@ from webmcp_inspector.walkthrough.addresses import Addresses
 from webmcp_inspector.walkthrough.document import Walkthrough
 from webmcp_inspector.walkthrough.matching import shown
 from webmcp_inspector.walkthrough.runner import Runner, Status, StepResult
-from webmcp_inspector.walkthrough.variables import PREFIX, filled, from_environment
+from webmcp_inspector.walkthrough.variables import filled, from_environment, variable_for
 from webmcp_inspector.workbench import Workbench
 
 
@@ -43,7 +43,7 @@ class Verdict(NamedTuple):
     def of(cls, title: str, line: int, result: StepResult, masker: Masker) -> "Verdict":
         call, found = result.call, result.mismatch
         verdict = cls(
-            title,
+            masker.text(title),
             line,
             result.status,
             masker.text(result.message),
@@ -56,6 +56,11 @@ class Verdict(NamedTuple):
         sides = (value if value is UNSET else MASK if secret else masker.value(value) for value in found[1:])
         expected, actual = (shown(side, indent=2 if len(shown(side, 100)) > 80 else None) for side in sides)
         return verdict._replace(path=masker.text(found.path), expected=expected, actual=actual)
+
+    def masked(self, masker: Masker) -> "Verdict":
+        """Anew, for what proved to be a secret only later."""
+        texts = ("title", "message", "path", "expected", "actual")
+        return self._replace(**{name: masker.text(getattr(self, name)) for name in texts})  # type: ignore[arg-type]
 
     @property
     def explanation(self) -> str:
@@ -77,7 +82,8 @@ class Result:
 
     @property
     def status(self) -> Status:
-        statuses = {verdict.status for verdict in self.verdicts}
+        judged = zip(self.verdicts, self.walkthrough.items, strict=False)
+        statuses = {verdict.status for verdict, item in judged if "note" not in item.raw or verdict.status == "failed"}
         return "failed" if self.error or "failed" in statuses else "passed" if "passed" in statuses else "skipped"
 
 
@@ -104,7 +110,7 @@ class Plan:
         values, missing = variables_for(walkthrough, self.variables)
         if missing:
             name = missing[0]
-            raise BadInput(f"{walkthrough.path} needs ${{{name}}}. Pass --var {name}=… or set {PREFIX}{name.upper()}.")
+            raise BadInput(f"{walkthrough.path} needs ${{{name}}}. Pass --var {name}=… or set {variable_for(name)}.")
         targets = Targets()
         try:
             Addresses(targets, filled(walkthrough.header.url, values, as_text=True), self.url)
@@ -132,7 +138,7 @@ class Plan:
                 lint=load_config(find_config(str(walkthrough.path))),
             )
             await bench.start()
-            await runner.begin()
+            await runner.begin([item.step for item in walkthrough.items])
             await self._run_steps(bench, runner, result, tell)
             if bench.running and bench.browser.pictures and (self.keep_states or result.status == "failed"):
                 await bench.browser.pictures.finish()
@@ -146,6 +152,8 @@ class Plan:
             writer = bench.writer
             await bench.close()
         result.seconds = time.perf_counter() - began
+        await bench.masker.catch_up()
+        result.verdicts = [verdict.masked(bench.masker) for verdict in result.verdicts]
         if writer and writer.fault:
             result.error = BadInput(writer.fault)
         if result.status == "failed" and bench.log.events:

@@ -9,7 +9,7 @@ from webmcp_inspector.errors import BadInput
 from webmcp_inspector.model import jsontext
 
 PREFIX = "WEBMCP_VAR_"
-NAME = r"[A-Za-z_][A-Za-z0-9_]*"
+NAME = r"[A-Za-z_][A-Za-z0-9_-]*"
 # $${name} stands for the text ${name}; ${name:json} reads a text as JSON.
 REFERENCE = re.compile(rf"\$(\$?)\{{({NAME})(:json)?\}}")
 
@@ -31,8 +31,12 @@ def escaped(value: Any) -> Any:
     return map_texts(value, lambda text: REFERENCE.sub(r"$\g<0>", text))
 
 
+def variable_for(name: str) -> str:
+    return PREFIX + name.upper().replace("-", "_")
+
+
 def from_environment(names: Iterable[str]) -> dict[str, str]:
-    found = {name: os.environ.get(PREFIX + name, os.environ.get(PREFIX + name.upper())) for name in names}
+    found = {name: os.environ.get(PREFIX + name, os.environ.get(variable_for(name))) for name in names}
     return {name: value for name, value in found.items() if value is not None}
 
 
@@ -45,7 +49,10 @@ def filled(value: Any, variables: dict[str, Any], *, as_text: bool = False) -> A
         if found[2] not in variables:
             raise BadInput(f"The variable {found[2]} has no value yet.")
         known = variables[found[2]]
-        return jsontext.parse(known) if found[3] and isinstance(known, str) else known
+        try:
+            return jsontext.parse(known) if found[3] and isinstance(known, str) else known
+        except BadInput as error:
+            raise BadInput(f"The variable {found[2]} is not JSON. {error}") from None
 
     def text_of(found: re.Match[str]) -> str:
         return known if isinstance(known := value_of(found), str) else jsontext.write(known)

@@ -28,7 +28,7 @@ _TYPED = re.compile(
 # Other YAML readers would take these for something else, so they are written in quotes.
 _MISREAD = re.compile(r"(?i)y|n|yes|no|on|off|[-+.\d][\w.:+ -]*")
 # ${name} and $.a[0] are welcome inside {…} without quotes, so YAML is shown stand-ins for their brackets.
-_BRACKETED = re.compile(r"\$\{[\w:]+\}|\$(?:\.{1,2}[\w*]+|\[[^\]\n]{1,200}\])+")
+_BRACKETED = re.compile(r"\$\{[\w:-]+\}|\$(?:\.{1,2}[\w*]+|\[[^\]\n]{1,200}\])+")
 _HIDE = str.maketrans("{}[]", "\U0010fff0\U0010fff1\U0010fff2\U0010fff3")
 _SHOW = {stand_in: bracket for bracket, stand_in in _HIDE.items()}
 
@@ -128,7 +128,7 @@ def parse(text: str, is_text: Callable[[Path], bool]) -> Parsed:
         raise YamlFault(1, f"this cannot be read as YAML: {cause}.") from None
 
 
-_QUOTE_HINT = " Check the indentation, and put text with a colon or a bracket in quotes."
+_QUOTE_HINT = " Check the indentation, and put text with a colon, a comma, [ ] or { } in quotes."
 
 
 def _typed(text: str, line: int) -> Any:

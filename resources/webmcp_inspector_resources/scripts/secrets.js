@@ -32,20 +32,25 @@ for (const type of ["change", "focusout"]) listen(type, (event) => reportSecret(
 listen("keydown", (event) => event.key === "Enter" && reportSecret(event.composedPath()[0]));
 listen("submit", (event) => Element.prototype.querySelectorAll.call(event.target, "input").forEach(reportSecret));
 
-// Null if there is too much of it.
-inspector.visibleText = () => {
+// What a person can read. For a picture that includes the fields, and is null if there is too much.
+inspector.visibleText = (forPicture) => {
+  const isShown = (element) => Element.prototype.checkVisibility.call(element, { visibilityProperty: true });
+  const hasRoom = window === top || (innerWidth > 0 && innerHeight > 0 && (!frameElement || isShown(frameElement)));
   const texts = [document.documentElement?.innerText ?? ""];
   const roots = [document];
   for (const root of roots) {
     for (const element of root.querySelectorAll("*")) {
       if (element.shadowRoot) roots.push(element.shadowRoot);
-      if (root !== document && element.parentNode === root) texts.push(element.innerText ?? "");
       if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
         reportSecret(element === document.activeElement ? null : element);
-        if (element.type !== "password" && element.type !== "hidden") texts.push(element.value);
+        if (forPicture && element.type !== "password" && element.type !== "hidden") texts.push(element.value);
       }
     }
+    if (root === document || !(isShown(root.host) || getComputedStyle(root.host).display === "contents")) continue;
+    for (const node of root.childNodes) {
+      texts.push(node instanceof Text ? node.data : node instanceof HTMLElement && isShown(node) ? node.innerText : "");
+    }
   }
-  const text = texts.join("\n");
-  return text.length > MAX_VISIBLE_TEXT ? null : text;
+  const text = hasRoom ? texts.join("\n") : "";
+  return forPicture && text.length > MAX_VISIBLE_TEXT ? null : text;
 };

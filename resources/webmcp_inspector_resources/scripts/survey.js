@@ -3,6 +3,7 @@
 
 const VALID_NAME = /^[A-Za-z0-9_.-]{1,128}$/;
 const MAX_FORM_FAULTS = 200;
+const ANSWER_MS = 700;
 
 const toolForms = () => [
   ...Document.prototype.querySelectorAll.call(document, "form:is([toolname], [tooldescription], [toolautosubmit])"),
@@ -28,7 +29,23 @@ function formFaults(scriptToolNames) {
 }
 
 function passwordFields(form) {
-  return [...formElements.call(form)].filter((field) => field.type === "password").map((field) => field.name);
+  const isSecret = (field) => field.type === "password" || /\bcc-(number|csc)\b/.test(field.autocomplete);
+  return [...formElements.call(form)].filter(isSecret).map((field) => field.name);
+}
+
+// In about one same-process iframe in fifty, Chromium never answers getTools(). Then this gives null.
+let unanswered = null;
+function getToolsInTime() {
+  if (unanswered === document) return null;
+  const answer = document.modelContext?.getTools();
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => {
+      unanswered = document;
+      answer.then(() => ((unanswered = null), report("answered", performance.now())));
+      resolve(null);
+    }, ANSWER_MS);
+    Promise.resolve(answer ?? []).then(resolve, reject).finally(() => clearTimeout(timer));
+  });
 }
 
 function schemaText(tool) {
@@ -47,13 +64,15 @@ inspector.survey = async (schemaless, formTools, everything) => {
   if (!document.modelContext) result.support = isSecureContext ? "no-webmcp" : "insecure-context";
   let tools = [];
   try {
-    tools = (await document.modelContext?.getTools()) ?? [];
+    tools = await getToolsInTime();
   } catch (error) {
     if (error.name === "NotAllowedError") result.support = "permissions-policy";
     else if (error.name === "SecurityError") result.support = "origin-keying";
     else throw error;
   }
-  tools = tools.filter((tool) => tool.window === window);
+  result.whole = tools !== null;
+  tools = tools?.filter((tool) => tool.window === window) ?? formTools.map((name) => ({ name, title: "" }));
+  everything &&= result.whole;
 
   const forms = new Map(toolForms().reverse().map((form) => [attribute(form, "toolname"), form]));
   const knownForms = new Set(formTools);
@@ -63,7 +82,7 @@ inspector.survey = async (schemaless, formTools, everything) => {
   for (const tool of tools) {
     const form = isForm(tool) ? forms.get(tool.name) : undefined;
     const entry = { name: tool.name, title: tool.title, passwords: form ? passwordFields(form) : [] };
-    if (everything || wanted.has(tool.name)) entry.schema = schemaText(tool);
+    if (everything || (result.whole && wanted.has(tool.name))) entry.schema = schemaText(tool);
     if (everything) {
       entry.description = tool.description;
       entry.form = Boolean(form);

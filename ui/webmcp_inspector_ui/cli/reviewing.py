@@ -63,7 +63,7 @@ def diff(
 
     async def tools_of(target: str) -> list[Tool]:
         async with opened(target, flags if target in live else BrowserFlags(), dialog) as bench:
-            if lacks_webmcp(bench):
+            if lacks_webmcp(bench) or any(problem.code == "http-error" for problem in problems(bench.state)):
                 raise BrowserError(" ".join(problem.message for problem in problems(bench.state)))
             return bench.state.tools()
 

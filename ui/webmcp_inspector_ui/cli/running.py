@@ -13,6 +13,7 @@ import typer
 from webmcp_inspector.errors import BadInput
 from webmcp_inspector.folders import write_for_user
 from webmcp_inspector.model import wording
+from webmcp_inspector.walkthrough.variables import NAME
 from webmcp_inspector_ui.cli import terminal
 from webmcp_inspector_ui.cli.common import BrowserFlags, run_async
 
@@ -46,10 +47,11 @@ def run_walkthroughs(
 
     paths = _files(walkthroughs)
     suite = [Walkthrough.open(path) for path in _share(paths, shard)]
-    if overwritten := next(
-        (each for each in (junit, html) if each and each.resolve() in map(Path.resolve, paths)), None
-    ):
-        raise BadInput(f"The report would overwrite the walkthrough {overwritten}.")
+    taken = {path.resolve() for path in (*paths, Path(url or "."))}
+    for report in filter(None, (junit, html, flags.save)):
+        if report.resolve() in taken:
+            raise BadInput(f"{report} would be overwritten: it is named twice.")
+        taken.add(report.resolve())
     if flags.save and len(suite) > 1:
         raise BadInput("--save takes one walkthrough. The capture of each failure is kept anyway.")
     if workers > 1 and (flags.profile or flags.attach):
@@ -117,6 +119,6 @@ def _share(paths: list[Path], shard: str) -> list[Path]:
 
 
 def _variables(pairs: list[str]) -> dict[str, str]:
-    if any("=" not in pair for pair in pairs):
-        raise BadInput("--var takes NAME=VALUE.")
+    if not all(re.match(f"{NAME}=", pair) for pair in pairs):
+        raise BadInput("--var takes NAME=VALUE, with a name of letters, digits, _ and -.")
     return dict(pair.split("=", 1) for pair in pairs)

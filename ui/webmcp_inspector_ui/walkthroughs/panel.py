@@ -14,7 +14,7 @@ from webmcp_inspector.lint.config import LintConfig
 from webmcp_inspector.schema.secrets import is_secret_name
 from webmcp_inspector.walkthrough.document import Item
 from webmcp_inspector.walkthrough.runner import Status
-from webmcp_inspector.walkthrough.variables import PREFIX
+from webmcp_inspector.walkthrough.variables import variable_for
 from webmcp_inspector_ui.controller import Controller
 from webmcp_inspector_ui.walkthroughs.session import Session
 from webmcp_inspector_ui.walkthroughs.steps import StepList, edit_yaml
@@ -147,7 +147,7 @@ class WalkthroughPanel(QWidget):
             write_for_user(path, text := await self.session.text_to_save())
             walkthrough.path, walkthrough.saved_text = path, text
             needed = [
-                PREFIX + name.upper() for name in walkthrough.outside_variables() if name not in walkthrough.header.vars
+                variable_for(name) for name in walkthrough.outside_variables() if name not in walkthrough.header.vars
             ]
             self._controller.told.emit(
                 f"Saved {path}." + f" To run it unattended, set {', '.join(needed)}." * bool(needed)

@@ -83,7 +83,9 @@ class Session:
 
     def _query(self, call: Call, path: Path, value: Any) -> str:
         if not jsontext.same(output_at(query := json_path(path), call), value):
-            raise BadInput("This result has several blocks. Turn on Original, and choose the value there.")
+            raise BadInput(
+                "A walkthrough sees this result otherwise. Switch Original on or off, and choose the value there."
+            )
         return query
 
     def expect(self, call: Call, item: Item, path: Path, value: Any) -> None:
@@ -130,7 +132,7 @@ class Session:
                 self.verdicts.pop(item, None)
             self.current = items[first]
             if start is None:
-                await runner.begin()
+                await runner.begin(steps)
             for index, item in enumerate(items[first:], first):
                 self._controller.plan_refresh()
                 result = await runner.run(steps, index)
