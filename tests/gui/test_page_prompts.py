@@ -50,7 +50,7 @@ async def test_log_in_by_popup_pick_submit_a_review_form_and_confirm(app):
     booking = await app.start("book", {"who": "Ada"})
     await app.click_in_page("select")
     await choose_option(app, "Large")
-    await app.click_in_page("[type=date]", x=0.91)
+    await app.click_in_page("[type=date]", x=0.89, linger=True)
     picker = await eventually(QApplication.activePopupWidget)
     picker.calendar.clicked.emit(picker.calendar.setSelectedDate(QDate(2031, 5, 6)) or QDate())
     await eventually(lambda: app.js("f.day.value"))
@@ -103,7 +103,7 @@ async def test_a_datalist_narrows_as_one_types(app):
 
 async def test_time_and_colour_pickers(app):
     await app.open(RECORD, "<input type=time><input type=color>")
-    await app.click_in_page("[type=time]", x=0.82)
+    await app.click_in_page("[type=time]", x=0.82, linger=True)
     picker = await eventually(QApplication.activePopupWidget)
     picker.clock.setTime(QTime(7, 45))
     picker.confirm()

@@ -47,7 +47,9 @@ async def test_filters(app):
         "/child": [inner],
     }.items():
         items = [item for submenu in menu.findChildren(QMenu) for item in submenu.actions()]
-        next(item for item in reversed(items) if choice in item.text()).trigger()
+        next(
+            item for item in items if item.text().startswith(choice) or f"{app.site.port}{choice}" in item.text()
+        ).trigger()
         assert calls_shown(app) == expected, choice
         bar.reset()
     bar.narrow(span=(by_page.ended_at + 1, by_page.ended_at + 2))
@@ -182,6 +184,7 @@ async def test_run_again_edit_compare_and_note(app):
     await eventually(lambda: [call.output for call in app.calls], [{"q": "one"}] * 2)
     app.do("Edit and run")
     await eventually(lambda: app.window.tool.payload.text(), '{"q": "one"}')
+    assert QApplication.focusWidget() is app.control("q")
     app.control("q").selectAll()
     type_keys("two")
     call = await app.ended(await app.press_run())
@@ -189,7 +192,7 @@ async def test_run_again_edit_compare_and_note(app):
     dialog = await eventually(QApplication.activeModalWidget)
     assert '-  "q": "one"\n+  "q": "two"' in dialog.findChild(Code).text()
     dialog.accept()
-    await app.answer(lambda: app.do("Add a note"), "Odd")
+    await app.answer(lambda: app.do("Add a note…"), "Odd")
     await eventually(lambda: call.notes, ("Odd",))
 
 

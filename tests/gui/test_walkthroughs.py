@@ -39,7 +39,7 @@ async def save(app, path):
     app.do("Record, or stop")
     await eventually(lambda: not app.window.walkthroughs.recorder)
     await app.answer(lambda: app.do("Save the walkthrough"), path)
-    await eventually(path.exists)
+    await eventually(lambda: path.exists() or app.window.complaint.text(), True)
     return path.read_text()
 
 
@@ -236,6 +236,6 @@ async def test_drills(app, drill, careful, careless):
         assert app.window.details.call.notes
     click(verdict.button("Add to the walkthrough"))
     panel = await eventually(lambda: app.window.walkthroughs.panel)
-    assert "input: {'n': 1}" in panel.session.walkthrough.text.replace('"', "'")
+    assert "input: {n: 1}" in panel.session.walkthrough.text
     panel.session.walkthrough.saved_text = panel.session.walkthrough.text
     await app.window.walkthroughs.close_walkthrough()

@@ -1,7 +1,7 @@
 """Drives the real window as a person would. Playwright's view of the page is the independent witness."""
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
@@ -19,6 +19,15 @@ LEFT = Qt.MouseButton.LeftButton
 
 def click(widget, position=None):
     QTest.mouseClick(widget, LEFT, pos=position or widget.rect().center())
+
+
+def hover(widget, position):
+    """QTest's own moves the one cursor, which another window may be under."""
+    none, place = Qt.MouseButton.NoButton, QPointF(position)
+    event = QMouseEvent(
+        QEvent.Type.MouseMove, place, widget.mapToGlobal(place), none, none, Qt.KeyboardModifier.NoModifier
+    )
+    QApplication.sendEvent(widget, event)
 
 
 def press(key, modifiers=Qt.KeyboardModifier.NoModifier):
@@ -202,7 +211,7 @@ class Driver:
         area = surface.from_page(box["x"], box["y"], box["width"], box["height"])
         return QPoint(round(area.left() + x * area.width()), round(area.top() + y * area.height()))
 
-    async def click_in_page(self, selector, frame=None, **place):
+    async def click_in_page(self, selector, frame=None, linger=False, **place):
         surface, point = self.window.page.surface, await self.point_of(selector, frame, **place)
         if frame:
             # The browser learns where another process's frame lies a moment after it is drawn.
@@ -210,9 +219,13 @@ class Driver:
 
             async def reached():
                 for nudge in (1, 0):
-                    QTest.mouseMove(surface, point + QPoint(nudge, 0))
+                    hover(surface, point + QPoint(nudge, 0))
                 return await self.js("window.reached", frame)
 
             await eventually(reached)
+        # As a mouse does. A date field's button works only once the pointer is over it.
+        hover(surface, point)
+        if linger:
+            await eventually(lambda: self.page.locator(selector).evaluate("element => element.matches(':hover')"))
         surface.setFocus()
         click(surface, point)

@@ -47,6 +47,8 @@ function hovered(event) {
 
 let subject = null;
 let refocusing = false;
+// A colour chooser stays open although the focus left it, and must not be offered again for the same gesture.
+let offered = null;
 
 // Taking the focus away closes Chromium's unseen popup. The page hears nothing of it.
 function closeNativePopup(element) {
@@ -68,6 +70,7 @@ function selectOptions(select) {
 
 function offerPicker(candidate) {
   const element = [candidate, focusedElement()].find((each) => each instanceof Element && each.matches(":open"));
+  if (element && element === offered) return true;
   let details;
   if (element instanceof HTMLSelectElement && getComputedStyle(element, "::picker(select)").appearance !== "base-select") {
     details = { type: "select", options: selectOptions(element), chosen: element.selectedIndex };
@@ -75,6 +78,7 @@ function offerPicker(candidate) {
     details = { type: element.type, value: element.value, limits: [element.min, element.max] };
   } else return false;
   subject = element;
+  offered = element.type === "color" ? element : null;
   closeNativePopup(element);
   tell({ kind: "picker", box: boxOf(element), ...details });
   return true;
@@ -94,6 +98,7 @@ function offerSuggestions(element) {
 
 function interacted(event) {
   const element = event.composedPath()[0];
+  if (event.type === "mousedown" || (event.type === "keydown" && [" ", "Enter"].includes(event.key))) offered = null;
   const suggests = event.type === "click" || event.type === "input" || event.key === "ArrowDown";
   afterPageListeners(() => offerPicker(element) || (suggests && offerSuggestions(element)));
 }

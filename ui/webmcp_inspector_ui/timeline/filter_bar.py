@@ -60,8 +60,10 @@ class FilterBar(QWidget):
 
     def fill(self, menu: QMenu) -> None:
         state = self._controller.state
-        names = dict.fromkeys([*(call.name for call in reversed(state.calls)), *(tool.name for tool in state.history)])
-        documents = dict.fromkeys(tool.document for tool in state.history)
+        names = dict.fromkeys(
+            [*(call.name for call in reversed(state.calls)), *(tool.name for tool in reversed(state.history))]
+        )
+        documents = dict.fromkeys(tool.document for tool in reversed(state.history))
         groups: dict[str, dict[Any, str]] = {
             "tool": {name: name for name in sorted(islice(names, _MAX_CHOICES))},
             "frame": {document.place_key: wording.place(document, name_tab=False) for document in documents},
