@@ -32,6 +32,7 @@ DEVICES = {"phone": (390, 844), "tablet": (820, 1180)}
 _ZOOMS = (0.5, 0.67, 0.75, 0.9, 1.0, 1.1, 1.25, 1.5, 2.0, 3.0)
 _PICKER_KINDS = {"time": "local-time", "datetime-local": "local-date-time"}
 _MAX_WAITING_REQUESTS = 3
+_CHECK_MS, _MAX_MENDS = 400, 5
 
 
 class PagePanel(QWidget):
@@ -59,6 +60,9 @@ class PagePanel(QWidget):
         self._reshape = QTimer(self, singleShot=True, interval=15)
         self._reshape.timeout.connect(self.refresh)
         self.surface.reshaped.connect(lambda: self._reshape.isActive() or self._reshape.start())
+        self._check = QTimer(self, singleShot=True, interval=_CHECK_MS)
+        self._check.timeout.connect(self._mend_picture)
+        self._mends = 0
         self.surface.pasting.connect(self._paste)
         controller.on_browser.append(self._embed)
 
@@ -134,9 +138,28 @@ class PagePanel(QWidget):
         if session and (applied := (session, self._view())) != self._applied:
             self._applied, surface.view = applied, applied[1]
             apply_view(*applied)
+            self._mends = 0
+            self._check.start()
         wanted = session if surface.isVisible() and not self.window().isMinimized() else None
         if wanted is not screencast.session:
             screencast.follow(wanted)
+            self._mends = 0
+            self._check.start()
+
+    def _mend_picture(self) -> None:
+        """A frame can be lost when a resize meets a navigation, and a still page sends no other."""
+        screencast, top = self._embedding and self._embedding.screencast, self._controller.top
+        if not (screencast and top and self._applied and screencast.session is self._applied[0]):
+            return
+        view, shown = self._applied[1], self.surface.image.size().toSizeF() / self.surface.density
+        misfit = max(abs(shown.width() - view.width * view.scale), abs(shown.height() - view.height * view.scale))
+        if top.tab.loading:
+            self._check.start()
+        elif misfit > 2 and self._mends < _MAX_MENDS:
+            self._mends += 1
+            apply_view(*self._applied)
+            screencast.follow(screencast.session)
+            self._check.start()
 
     # The browser's side
 
