@@ -169,11 +169,20 @@ async def test_random_changes_leave_the_list_equal_to_each_frames_own(app, seed)
     def frames():
         return [frame for page in context.pages for frame in page.frames if frame.url.startswith("http")]
 
+    async def own_tools(frame):
+        try:
+            return await frame.evaluate(OWN_TOOLS)
+        except PlaywrightError as error:
+            # Once in a while a renderer crashes under this treatment. Its frames then have no tools.
+            if "crashed" in error.message.lower():
+                return []
+            raise
+
     async def agree():
         try:
-            theirs = [tool for frame in frames() for tool in await frame.evaluate(OWN_TOOLS)]
-        except PlaywrightError:
-            return "a frame is navigating"
+            theirs = [tool for frame in frames() for tool in await own_tools(frame)]
+        except PlaywrightError as error:
+            return f"a frame is navigating: {error.message[:200]}"
         ours = [[tool.document.url, tool.name, tool.description] for tool in app.listed()]
         return sorted(ours) == sorted(theirs) or (sorted(ours), sorted(theirs))
 
