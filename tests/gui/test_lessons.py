@@ -103,7 +103,8 @@ async def test_a_teachers_folder_opens_and_its_text_stays_text(launch, tmp_path)
     app = await launch(str(folder))
     guide = await eventually(lambda: app.window.findChild(Guide))
     await eventually(guide.text.text, "&lt;img src=x&gt; <b>Click</b>")
-    await use(guide, "Show me")
+    await eventually(lambda: QApplication.focusWidget() is guide.buttons["Show me"])
+    press(Qt.Key.Key_Space)
     await eventually(lambda: guide.course.ticked)
 
 

@@ -149,6 +149,7 @@ class Window(QMainWindow):
         # What went before would only puzzle a learner.
         self.timeline.filters.narrow(span=(self.controller.bench.log.now(), math.inf))
         self.timeline.follow.setChecked(True)
+        self.tools.filter.clear()
         self.deselect()
 
     def deselect(self) -> None:

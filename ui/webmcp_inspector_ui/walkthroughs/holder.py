@@ -104,6 +104,7 @@ class WalkthroughHolder(QStackedWidget):
             # While recording, the person needs the tool list; afterwards, the steps.
             if self.recorder:
                 self.ensure().session.stop()
+                self._controller.told.emit("Recording stopped.")
             else:
                 (self.panel or self._begin(None)).session.record()
                 self._controller.told.emit("Recording. Click a value in a result to expect it, or to save it.")
