@@ -64,7 +64,7 @@ async def theirs(tmp_path):
 
 
 async def make_every_frame_answer(page):
-    """Now and then Chromium never answers getTools() in a same-process iframe, until it is reloaded."""
+    """An iframe whose first script reads document.modelContext can lose a race in Chromium, until it is reloaded."""
     ask = "Promise.race([mc.getTools().then(() => true), sleep(2000)])"
     await page.wait_for_load_state()
     while not all([await frame.evaluate(ask) for frame in page.frames]):
@@ -125,3 +125,12 @@ async def test_a_page_from_the_back_forward_cache_has_its_tools_and_answers_its_
     await eventually(app.names, ["t", "inner"])
     await eventually(lambda: (call.outcome, call.output), ("completed", "restored"))
     assert (await app.run("inner")).activated_at is not None
+
+
+async def test_attaching_finds_the_tools_of_a_blank_iframe(theirs, launch, site):
+    address, context = theirs
+    register = "modelContext.registerTool({name: 'b', description: 'd', execute: () => 1})"
+    await context.pages[0].goto(url := site.page(f"iframe(''); iframe('').contentDocument.{register}"))
+    app = await launch(url, attach=address)
+    call = await app.run("b")
+    assert (app.names(), call.output, call.activated_at is not None) == (["b"], 1, True)

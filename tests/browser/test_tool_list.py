@@ -1,5 +1,6 @@
 """The list is exactly what the browser has."""
 
+import asyncio
 import random
 
 import pytest
@@ -7,13 +8,13 @@ from playwright.async_api import Error as PlaywrightError
 
 from tests.support.driver import click
 from tests.support.scenarios import form
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE_S, eventually
 from webmcp_inspector.model.entries import ToolChanges
 from webmcp_inspector.model.pages import Document
 
 HOSTS = ("127.0.0.1", "localhost", "other.localhost")
 WHERE = "tool('where', () => 'at ' + location.href)"
-# Now and then Chromium never answers in a same-process iframe. A reload mends that.
+# An iframe whose first script reads document.modelContext can lose a race in Chromium. A reload mends that.
 OWN_TOOLS = """async () => {
   const stuck = setTimeout(() => location.reload(), 3000);
   const tools = await document.modelContext?.getTools() ?? [];
@@ -64,11 +65,44 @@ async def test_a_document_that_reuses_the_blank_window_still_has_its_events(app,
     assert (await app.run("where")).activated_at is not None
 
 
-async def test_a_blank_iframe_can_hold_tools(app):
-    await app.open(
-        "iframe('').contentDocument.modelContext.registerTool({name: 'b', description: 'd', execute: () => 1})"
-    )
-    assert (await app.run("b")).output == 1
+@pytest.mark.parametrize("probe", [True, False])
+async def test_blank_documents_can_hold_tools(launch, site, probe):
+    register = ".document.modelContext.registerTool({name: 'b', title: 'B', description: 'd', execute: () => 1})"
+    app = await launch(site.page(f"iframe('').contentWindow{register}; open(){register}"), probe=probe)
+    await eventually(lambda: [tool.title for tool in app.state.tools()], ["B", "B"])
+    for tool in app.state.tools():
+        call = await app.ended(app.bench.call(tool, {}))
+        assert (call.output, call.activated_at is not None) == (1, True)
+
+
+@pytest.mark.parametrize("opening", ["iframe('').contentWindow", "open()"])
+async def test_model_context_is_left_unread_in_a_blank_document(app, opening):
+    """To read it there kills the renderer now and then, when the real page comes."""
+    leaf, browser = app.site.page(WHERE, path="/leaf"), app.bench.browser
+    await app.open(f"const child = {opening}; child.touched = true")
+    frame = await eventually(lambda: next((d.frame for d in app.state.documents.values() if d.is_blank), None))
+    await eventually(lambda: browser.can_ask(frame))
+    await browser.survey()
+    assert await instances_in_our_world(browser.owner(frame), frame, "ModelContext") == 0
+    await browser.owner(frame).session.send("Page.navigate", {"url": leaf, "frameId": frame})
+    assert (await app.run("where")).activated_at is not None
+    assert await instances_in_our_world(browser.owner(frame), frame, "ModelContext") == 1
+
+
+async def instances_in_our_world(observer, frame, kind):
+    send, context = observer.session.send, observer.worlds.expression(frame, "")["contextId"]
+    prototype = await send("Runtime.evaluate", {"expression": f"{kind}.prototype", "contextId": context})
+    found = await send("Runtime.queryObjects", {"prototypeObjectId": prototype["result"]["objectId"]})
+    return int(found["objects"]["description"].removeprefix("Array(").removesuffix(")"))
+
+
+async def test_watching_iframes_leaves_their_get_tools_working(app):
+    """An observer that reads document.modelContext as an iframe begins breaks about one in a hundred."""
+    app.site.raw("<p>Nothing yet", path="/idle")
+    for _ in range(8):
+        await app.open("for (let n = 0; n < 25; n++) iframe('/idle')")
+        asked = app.js("Promise.all(Array.from(frames, frame => frame.document.modelContext.getTools()))")
+        assert await asyncio.wait_for(asked, PATIENCE_S) == [[]] * 25
 
 
 async def test_a_call_that_a_cross_site_iframe_makes_as_it_loads_is_seen(app):
@@ -169,18 +203,9 @@ async def test_random_changes_leave_the_list_equal_to_each_frames_own(app, seed)
     def frames():
         return [frame for page in context.pages for frame in page.frames if frame.url.startswith("http")]
 
-    async def own_tools(frame):
-        try:
-            return await frame.evaluate(OWN_TOOLS)
-        except PlaywrightError as error:
-            # Once in a while a renderer crashes under this treatment. Its frames then have no tools.
-            if "crashed" in error.message.lower():
-                return []
-            raise
-
     async def agree():
         try:
-            theirs = [tool for frame in frames() for tool in await own_tools(frame)]
+            theirs = [tool for frame in frames() for tool in await frame.evaluate(OWN_TOOLS)]
         except PlaywrightError as error:
             return f"a frame is navigating: {error.message[:200]}"
         ours = [[tool.document.url, tool.name, tool.description] for tool in app.listed()]
@@ -213,7 +238,7 @@ async def test_random_changes_leave_the_list_equal_to_each_frames_own(app, seed)
 async def test_a_frame_whose_get_tools_never_answers_holds_nothing_up(app):
     await app.open("tool('t')", form(fields="<input name=a><button>Go</button>", name="f"))
     worlds = app.bench.browser.owner(app.bench.tab).worlds
-    stall = worlds.expression(app.bench.tab, "watch") | {
+    stall = worlds.expression(app.bench.tab, "flush") | {
         "expression": "ModelContext.prototype.getTools = () => new Promise(() => {}), 1"
     }
     await app.bench.session().send("Runtime.evaluate", stall)

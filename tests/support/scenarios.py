@@ -93,7 +93,7 @@ SCENARIOS = {
     "loses its frame's page": Scenario(
         interrupted("navigation"), "iframe('/child'); onmessage = () => location = '/next'"
     ),
-    "loses its tab": Scenario(interrupted("tab closed"), "const w = open('CROSS/child'); onmessage = () => w.close()"),
+    "loses its tab": Scenario(interrupted("tab closed"), "const w = open('/child'); onmessage = () => w.close()"),
     "crashes the renderer": Scenario(interrupted("crash"), "tool('t', () => Symbol())"),
     "outlives its tool": Scenario(completed("done"), "tool('t', async () => (drop('t'), await sleep(50), 'done'))"),
     "form answers": Scenario(completed(7), html=form("toolautosubmit " + ANSWER.format("Promise.resolve(7)"))),

@@ -108,8 +108,11 @@ class Observer:
             return
         now = self._log.now()
         for tool in params["tools"]:
-            if self._owns(tool["frameId"]):
+            if self._owns(frame := tool["frameId"]):
                 self._emit(webmcp.tool_added(now, tool))
+                document = self._shared.state.documents[frame]
+                if document.is_blank and len(document.tools) == 1:
+                    self.worlds.watch_tools(frame)
 
     def _release_tools(self) -> None:
         if (held := self._held_tools) is not None:
@@ -218,7 +221,7 @@ class Observer:
             self._release_tools()
         self._commit(params["frame"], "by page" if by_page else "by browser")
         # If the world is still there, the new document reuses the blank one's window.
-        self.worlds.post(frame, "watch")
+        self.worlds.watch_tools(frame)
         self._end_navigating_calls(frame, _LONGEST_PARSE_S)
 
     def _route_changed(self, params: Params) -> None:

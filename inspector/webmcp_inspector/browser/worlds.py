@@ -18,6 +18,7 @@ class Worlds:
         self._session = session
         self._name = name
         self._log = log
+        self._state = state
         self._readers: dict[int, ReportReader] = {}
         self._contexts: dict[str, int] = {}
         self.surveyor = Surveyor(self.call, log, state)
@@ -43,6 +44,13 @@ class Worlds:
     def frame_of(self, context: int) -> str | None:
         reader = self._readers.get(context)
         return reader.frame if reader else None
+
+    def watch_tools(self, frame: str) -> None:
+        """Let the world touch `document.modelContext`, unless that could harm the page: see observer.js."""
+        document = self._state.documents.get(frame)
+        if document and (document.tools or not document.is_blank):
+            self.post(frame, "watchTools")
+            self.surveyor.plan(frame)
 
     def post(self, frame: str, function: str, *arguments: Any) -> None:
         if frame in self._contexts:
@@ -80,6 +88,7 @@ class Worlds:
             self._readers.pop(self._contexts.get(frame, -1), None)
             self._contexts[frame] = context["id"]
             self._readers[context["id"]] = ReportReader(frame, self._log.append, lambda: self.surveyor.plan(frame))
+            self.watch_tools(frame)
             self.surveyor.plan(frame)
 
     def _forget(self, context: int) -> None:

@@ -58,6 +58,10 @@ class Document:
     api_reads: dict[str, ApiRead] = field(default_factory=dict)
 
     @property
+    def is_blank(self) -> bool:
+        return self.url.startswith("about:blank")
+
+    @property
     def host(self) -> str:
         return self.origin.partition("://")[2] or self.url[:60]
 

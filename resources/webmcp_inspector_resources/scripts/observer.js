@@ -63,30 +63,39 @@ const onSubmit = trusted((event) => {
   });
 });
 
-// Safe to repeat. That is needed when a frame's first real document reuses the blank one's window,
-// so that no script is injected again, and after document.open(), which drops the window's listeners.
+// Safe to repeat. That is needed after document.open(), which drops the window's listeners.
 const windowListeners = [
   ["submit", onSubmit],
   ["pagehide", flush],
 ];
+function watchWindow() {
+  for (const [type, listener] of windowListeners) addEventListener(type, listener, true);
+}
+
+// The first read of document.modelContext opens a pipe to the browser. Where a frame's first real document
+// takes over the blank one's window, that request races with the commit, and to lose the race kills the
+// renderer or leaves the page's getTools() unanswered. So there we read it only once the page does, or
+// once the inspector has seen the commit.
+const isBlank = (candidate) => candidate.URL.startsWith("about:blank");
+const mayHaveTakenOverWindow = () => Boolean(frameElement || opener);
 let watched;
-function watch() {
+function watchTools() {
   watched = document;
   document.modelContext?.addEventListener("toolchange", onToolChange, true);
   document.modelContext?.addEventListener("toolactivated", onCallEvent, true);
   document.modelContext?.addEventListener("toolcancel", onCallEvent, true);
-  for (const [type, listener] of windowListeners) addEventListener(type, listener, true);
+  watchWindow();
 }
 
 function listen(type, listener) {
   windowListeners.push([type, trusted(listener)]);
-  watch();
+  watchWindow();
 }
 
 // Both worlds share `performance`, and its listeners outlive document.open().
 performance.addEventListener(`${CHANNEL}:report`, (event) => {
   event.preventDefault();
-  if (watched !== document) watch();
+  if (watched !== document) watchTools();
   if (typeof event.detail === "string") report("probe", performance.now(), event.detail);
 });
 
@@ -99,7 +108,7 @@ function tellProbe(...order) {
 listen("pointerdown", (event) => report("touched", event.timeStamp));
 listen("keydown", (event) => event.key === "Enter" && !event.repeat && report("touched", event.timeStamp));
 
-const inspector = (globalThis.inspector = { watch, listen, report, flush, tellProbe });
-watch();
+const inspector = (globalThis.inspector = { watchTools, listen, report, flush, tellProbe });
+if (!isBlank(document) && !mayHaveTakenOverWindow()) watchTools();
 report("hello", performance.now());
 tellProbe("hello");

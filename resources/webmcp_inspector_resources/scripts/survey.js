@@ -33,11 +33,20 @@ function passwordFields(form) {
   return [...formElements.call(form)].filter(isSecret).map((field) => field.name);
 }
 
-// In about one same-process iframe in fifty, Chromium never answers getTools(). Then this gives null.
+// The document to ask for this one's tools, or null if it has had none. See watchTools for why not always its own.
+function documentToAsk(everything) {
+  if (watched === document) return document;
+  if (!everything) return null;
+  let asked = document;
+  while (isBlank(asked) && asked.defaultView.frameElement) asked = asked.defaultView.frameElement.ownerDocument;
+  return asked;
+}
+
+// Gives null where a page has lost that race by itself, so that getTools() never answers.
 let unanswered = null;
-function getToolsInTime() {
+function getToolsInTime(asked) {
   if (unanswered === document) return null;
-  const answer = document.modelContext?.getTools();
+  const answer = asked?.modelContext?.getTools();
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => {
       unanswered = document;
@@ -59,12 +68,12 @@ function schemaText(tool) {
 // `schemaless` names tools that came without a schema, and `formTools` those known to be forms.
 // With `everything`, each tool is described in full.
 inspector.survey = async (schemaless, formTools, everything) => {
-  watch();
+  watchWindow();
   const result = { support: "native", probed: tellProbe("hello"), title: document.title, tools: [], faults: [] };
-  if (!document.modelContext) result.support = isSecureContext ? "no-webmcp" : "insecure-context";
+  if (!("modelContext" in document)) result.support = isSecureContext ? "no-webmcp" : "insecure-context";
   let tools = [];
   try {
-    tools = await getToolsInTime();
+    tools = await getToolsInTime(documentToAsk(everything));
   } catch (error) {
     if (error.name === "NotAllowedError") result.support = "permissions-policy";
     else if (error.name === "SecurityError") result.support = "origin-keying";
@@ -73,6 +82,7 @@ inspector.survey = async (schemaless, formTools, everything) => {
   result.whole = tools !== null;
   tools = tools?.filter((tool) => tool.window === window) ?? formTools.map((name) => ({ name, title: "" }));
   everything &&= result.whole;
+  if (tools.length) watchTools();
 
   const forms = new Map(toolForms().reverse().map((form) => [attribute(form, "toolname"), form]));
   const knownForms = new Set(formTools);
