@@ -1,8 +1,9 @@
-"""Background tasks that are held until they end and never fail unseen."""
+"""Helpers for asyncio: background tasks that never fail unseen, long work in slices, and waiting on conditions."""
 
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -33,3 +34,27 @@ async def in_slices(work: Iterable[object]) -> None:
         if time.perf_counter() > pause_at:
             await asyncio.sleep(0)
             pause_at = time.perf_counter() + _SLICE_S
+
+
+class Conditions:
+    """Waiting without polling: whoever changes what they look at calls `wake`."""
+
+    def __init__(self) -> None:
+        self._waiters: list[asyncio.Future[None]] = []
+
+    def wake(self) -> None:
+        for waiter in self._waiters:
+            if not waiter.done():
+                waiter.set_result(None)
+        self._waiters.clear()
+
+    async def until(self, condition: Callable[[], object], timeout: float | None) -> bool:
+        """False if the time ran out."""
+        if condition():
+            return True
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                while not condition():
+                    self._waiters.append(waiter := asyncio.get_running_loop().create_future())
+                    await waiter
+        return bool(condition())

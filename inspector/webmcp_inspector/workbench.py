@@ -25,7 +25,7 @@ from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.model.problems import load_advice, webmcp_unavailable
 from webmcp_inspector.model.state import State
 from webmcp_inspector.target import Targets
-from webmcp_inspector.tasks import in_slices, spawn
+from webmcp_inspector.tasks import Conditions, in_slices, spawn
 
 # A page is ready once it has loaded and its tools have been still this long.
 QUIET_S = 0.3
@@ -53,7 +53,8 @@ class Workbench:
         self.tab: str | None = None
         self._browser: Chromium | None = None
         self._caller: Caller | None = None
-        self._waiters: list[asyncio.Future[None]] = []
+        conditions = Conditions()
+        self.until, self.wake = conditions.until, conditions.wake
         self.log.subscribe(self._on_event)
 
     async def __aenter__(self) -> Self:
@@ -169,26 +170,7 @@ class Workbench:
                 self.full = True
                 browser.connection.close_all()
                 spawn(self._give_up())
-        if self._waiters:
-            self.wake()
-
-    def wake(self) -> None:
-        """Have every `until` look at its condition again."""
-        waiters, self._waiters = self._waiters, []
-        for waiter in waiters:
-            if not waiter.done():
-                waiter.set_result(None)
-
-    async def until(self, condition: Callable[[], object], timeout: float | None) -> bool:
-        """Wait for events to make the condition true. False if the time ran out."""
-        if condition():
-            return True
-        with suppress(TimeoutError):
-            async with asyncio.timeout(timeout):
-                while not condition():
-                    self._waiters.append(waiter := asyncio.get_running_loop().create_future())
-                    await waiter
-        return bool(condition())
+        self.wake()
 
     async def ready(self) -> None:
         """Wait until the page has loaded and its tools are still, and complete their details."""

@@ -5,32 +5,31 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget, QWidget
 
-from webmcp_inspector.model import wording
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.entries import Entry, span_of
 from webmcp_inspector.model.pages import Tool
 from webmcp_inspector_ui.controller import Controller
 from webmcp_inspector_ui.forms.panel import ToolPanel
+from webmcp_inspector_ui.panes import Panes
+from webmcp_inspector_ui.status_bar import StatusBar
 from webmcp_inspector_ui.timeline.call_actions import CallActions
 from webmcp_inspector_ui.timeline.details import DetailsPanel
-from webmcp_inspector_ui.timeline.panel import Legend, TimelinePanel
+from webmcp_inspector_ui.timeline.panel import TimelinePanel
 from webmcp_inspector_ui.toolbar import Toolbar
 from webmcp_inspector_ui.tools.findings import FindingsPanel
 from webmcp_inspector_ui.tools.panel import ToolsPanel
 from webmcp_inspector_ui.viewport.panel import PagePanel
 from webmcp_inspector_ui.walkthroughs.drills import Drills
 from webmcp_inspector_ui.walkthroughs.holder import WalkthroughHolder
-from webmcp_inspector_ui.widgets.basics import Label, column, framed, one_line, set_style
+from webmcp_inspector_ui.widgets.basics import column, framed, one_line, set_style
 from webmcp_inspector_ui.widgets.messages import Banner
 
 if TYPE_CHECKING:
     from webmcp_inspector.walkthrough.suite import Verdict
-
-_TOLD_MS = 6000
 
 
 class Window(QMainWindow):
@@ -43,15 +42,11 @@ class Window(QMainWindow):
         self.tools, self.findings = ToolsPanel(controller), FindingsPanel(controller)
         self.page, self.tool = PagePanel(controller), ToolPanel(controller)
         self.timeline, self.details = TimelinePanel(controller), DetailsPanel(controller)
-        self.counts, self._hint = (
-            Label(tone="muted", size=12, wrap=False),
-            Label(tone="muted", size=12, wrap=False),
-        )
         self.call_actions = CallActions(controller, self, self.tool, self.choose_tool)
         self.walkthroughs = WalkthroughHolder(controller, lambda: self.findings.config)
         self.drills = Drills(controller, self.tool, self.walkthroughs)
         self._lesson_stops: dict[QWidget, Callable[[], None]] = {}
-        self.offer, self.legend = Banner(), Legend()
+        self.offer, self.status = Banner(), StatusBar(controller)
         self._lay_out()
         self.setAcceptDrops(True)
         self.toolbar.address.setAcceptDrops(False)
@@ -70,10 +65,7 @@ class Window(QMainWindow):
         self.tool.called.connect(self.timeline.reveal)
         self.timeline.selected.connect(self._show_entry)
         self.details.unfold_wanted.connect(self.timeline.unfold)
-        controller.told.connect(lambda text: self.statusBar().showMessage(text, _TOLD_MS))
-        self.page.surface.focus_changed.connect(
-            lambda inside: self._hint.put("Keys go to the page. F6 leaves it." * inside)
-        )
+        self.page.surface.focus_changed.connect(self.status.show_page_focus)
         controller.refreshed.connect(self.refresh)
         controller.complained.connect(self.complain)
         self.refresh()
@@ -83,25 +75,12 @@ class Window(QMainWindow):
         self.sidebar.addTab(self.tools, "Tools")
         self.sidebar.addTab(self.findings, "Findings")
         self.sidebar.addTab(self.walkthroughs, "Walkthrough")
-        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        upper = _split(across, {self.sidebar: 0, self.page: 1}, [290, 750])
-        left = _split(down, {upper: 2, self.timeline: 1}, [530, 290])
-        right = _split(down, {self.tool: 2, self.details: 1}, [530, 290])
-        whole = _split(across, {left: 1, right: 0}, [1040, 400])
-        self._splitters = {"upper": upper, "left": left, "right": right, "whole": whole}
-        self._rows = layout = column(self.toolbar, self.complaint, self.offer, whole)
-        layout.setStretchFactor(whole, 1)
+        self._panes = Panes(self.sidebar, self.page, self.timeline, self.tool, self.details)
+        self._rows = layout = column(self.toolbar, self.complaint, self.offer, self._panes.whole)
+        layout.setStretchFactor(self._panes.whole, 1)
         self.setCentralWidget(framed(layout))
-        self.statusBar().setSizeGripEnabled(False)
-        self.statusBar().setContentsMargins(8, 0, 8, 0)
-        self.statusBar().addWidget(self.counts)
-        self.statusBar().addPermanentWidget(self._hint)
-        self.statusBar().addPermanentWidget(self.legend)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
-        saved = {name: QByteArray.fromBase64(text.encode()) for name, text in self.controller.settings.layout.items()}
-        self.restoreGeometry(saved.get("window", QByteArray()))
-        for name, splitter in self._splitters.items():
-            splitter.restoreState(saved.get(name, QByteArray()))
+        self.setStatusBar(self.status)
+        self._panes.restore(self.controller.settings.layout)
 
     def refresh(self) -> None:
         for panel in (
@@ -115,18 +94,12 @@ class Window(QMainWindow):
             self.walkthroughs,
         ):
             panel.refresh()
-        state, top = self.controller.state, self.controller.top
         self._title_tabs()
         if record := self.toolbar.named.get("● Record"):
             record.setText("■ Stop recording" if self.walkthroughs.recorder else "● Record")
             set_style(record, "tone", "bad" if self.walkthroughs.recorder else "")
-        counts = [wording.count(self.tools.count, "tool"), wording.count(len(state.calls), "call")]
-        counts += [f"{len(state.open_calls):,} running"] if state.open_calls else []
-        counts += [f"zoom {self.page.zoom:.0%}"] if self.page.zoom != 1 else []
-        counts += [f"profile “{name}”"] if (name := self.controller.bench.options.profile) else []
-        counts += [] if self.controller.bench.options.probe else ["probe off"]
-        self.counts.put(" · ".join(counts))
-        reader = self.controller.bench.reader
+        self.status.show_counts(self.tools.count, self.page.zoom)
+        reader, top = self.controller.bench.reader, self.controller.top
         title = one_line(reader.path.name if reader else top.tab.title if top else "", 80).replace("[*]", "")
         self.setWindowTitle(f"{title} — WebMCP Inspector" if title else "WebMCP Inspector")
 
@@ -139,11 +112,7 @@ class Window(QMainWindow):
     def host_lesson(self, guide: QWidget, source: QWidget, take_focus: Callable[[], None]) -> None:
         self._lesson_stops = {source: source.setFocus, guide: take_focus}
         self._rows.insertWidget(1, guide)
-        upper = self._splitters["upper"]
-        upper.addWidget(source)
-        upper.setStretchFactor(2, 1)
-        width = upper.width()
-        upper.setSizes([round(width * share) for share in (0.21, 0.28, 0.51)])
+        self._panes.add_lesson_source(source)
         self.page.unzoom()
         self.sidebar.setTabVisible(self.sidebar.indexOf(self.walkthroughs), False)
         # What went before would only puzzle a learner.
@@ -161,7 +130,7 @@ class Window(QMainWindow):
         self._lesson_stops = {}
         self.sidebar.setTabVisible(self.sidebar.indexOf(self.walkthroughs), True)
         self.timeline.filters.narrow(span=None)
-        self._splitters["upper"].setSizes([290, self._splitters["upper"].width() - 290])
+        self._panes.end_lesson()
 
     def _show_verdict(self, verdict: "Verdict") -> None:
         call = None if verdict.call is None else self.controller.state.numbered_calls.get(verdict.call)
@@ -234,19 +203,6 @@ class Window(QMainWindow):
             event.ignore()
             self.controller.attempt(ask_first())
             return
-        states = {
-            "window": self.saveGeometry(),
-            **{name: each.saveState() for name, each in self._splitters.items() if each.count() == 2},
-        }
-        layout = {name: bytes(state.toBase64().data()).decode() for name, state in states.items()}
+        layout = self._panes.saved()
         self.controller.change_settings(lambda settings: settings.layout.update(layout), quietly=True)
         self.closed.set()
-
-
-def _split(direction: Qt.Orientation, stretches: dict[QWidget, int], sizes: list[int]) -> QSplitter:
-    splitter = QSplitter(direction, childrenCollapsible=False, handleWidth=1)
-    for index, (widget, stretch) in enumerate(stretches.items()):
-        splitter.addWidget(widget)
-        splitter.setStretchFactor(index, stretch)
-    splitter.setSizes(sizes)
-    return splitter

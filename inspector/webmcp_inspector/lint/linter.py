@@ -39,7 +39,7 @@ class Linter:
         state, limits = self._state, self._config.limits
         tools = state.tools()
         for tool in tools:
-            facts = (tool.title, tool.schema is None, tool.schema_too_deep, tool.password_fields)
+            facts = tool.late_facts()
             if tool not in self._defined or self._defined[tool][0] != facts:
                 self._defined[tool] = facts, list(check_definition(tool, limits))
                 self._gists[tool] = gist_of(tool)

@@ -94,6 +94,12 @@ class Call:
         return self.outcome is None
 
     @property
+    def has_begun(self) -> bool:
+        """As far as can be known: a polyfill fires no toolactivated."""
+        silent = self.tool is not None and self.tool.kind == "polyfill"
+        return silent or self.activated_at is not None or not self.is_open
+
+    @property
     def is_form(self) -> bool:
         return self.tool is not None and self.tool.kind == "form"
 

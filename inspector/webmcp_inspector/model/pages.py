@@ -127,6 +127,11 @@ class Tool:
     def consequential(self) -> bool:
         return bool(self.annotations.get("consequentialHint"))
 
+    def late_facts(self) -> tuple[object, ...]:
+        """What can be learnt of it after it was registered."""
+        known = self.title, self.schema is None, self.schema_too_deep, self.password_fields
+        return *known, self.exposed_to, self.removed_at
+
     def definition(self) -> dict[str, Any]:
         """What an agent is told."""
         return {

@@ -6,14 +6,11 @@ from typing import Any
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.effects import EffectTracker
-from webmcp_inspector.model.entries import AT_ONCE_MS, Change, Entry, Message, Notice, NoticeKind, Request, ToolChanges
-from webmcp_inspector.model.pages import Document, Tab, Tool, slot_of
+from webmcp_inspector.model.entries import Entry, Notice, NoticeKind
+from webmcp_inspector.model.pages import Document, Tab, Tool
+from webmcp_inspector.model.registry import Registry
 from webmcp_inspector.model.tracker import CallTracker
 
-# A page that fails to register in a loop must not grow the list of problems without end.
-_MAX_REJECTIONS = 200
-REPLACED = "registered anew"
-_REMOVALS = {"script": "its signal aborted", "form": "its form changed or left", "polyfill": "the page removed it"}
 _UNSETTLING = frozenset((ev.ToolAdded, ev.ToolRemoved, ev.Navigated, ev.FrameRemoved, ev.TabOpened, ev.TabLoading))
 
 
@@ -25,9 +22,6 @@ class State:
         self.tabs: dict[str, Tab] = {}
         self.documents: dict[str, Document] = {}
         self.timeline: list[Entry] = []
-        self.toolchanges: list[ev.ToolChangeFired] = []
-        # Every registration that there has been, oldest first.
-        self.history: list[Tool] = []
         # The limits that were reached, as told to the person.
         self.limits: list[str] = []
         # Counts up each time that the past is forgotten.
@@ -36,7 +30,8 @@ class State:
         self.surface_version = 0
         self.last_change_at = 0.0
         self._tabs_opened = 0
-        self._latest_changes: dict[str, ToolChanges] = {}
+        self._registry = registry = Registry(self.timeline)
+        self.history, self.toolchanges = registry.history, registry.toolchanges
         self._tracker = tracker = CallTracker(self.documents, self.timeline)
         effects = EffectTracker(self.documents, self.timeline)
         self.calls = tracker.calls
@@ -90,12 +85,12 @@ class State:
             ev.FrameRemoved: self._frame_removed,
             ev.Crashed: self._crashed,
             ev.DocumentChecked: self._checked,
-            ev.ToolAdded: self._tool_added,
-            ev.ToolRemoved: self._tool_removed,
-            ev.ToolDetailed: self._tool_detailed,
-            ev.ToolExposed: self._tool_exposed,
-            ev.ToolChangeFired: self._toolchange_fired,
-            ev.RegistrationRejected: self._rejected,
+            ev.ToolAdded: registry.added,
+            ev.ToolRemoved: registry.removed,
+            ev.ToolDetailed: registry.detailed,
+            ev.ToolExposed: registry.exposed,
+            ev.ToolChangeFired: registry.toolchange_fired,
+            ev.RegistrationRejected: registry.rejected,
             ev.ProblemListed: lambda document, event: document.listed_problems.append(event),
             ev.FormIssueFound: lambda document, event: document.form_issues.add(event.issue),
             ev.ApiRead: lambda document, event: document.api_reads.update({event.holder: event}),
@@ -126,13 +121,9 @@ class State:
         """Keep only what still stands: tabs, documents, tools and open calls."""
         self.part += 1
         self._tracker.forget_ended()
-        self.history[:] = self.tools()
-        self.toolchanges.clear()
-        self._latest_changes.clear()
+        self._registry.forget_all_but(self.tools())
         for document in self.documents.values():
             document.former_tools.clear()
-        for tool in self.history:
-            tool.replaces = None
 
     def documents_in_order(self) -> Iterator[Document]:
         for tab in self.tabs:
@@ -228,15 +219,9 @@ class State:
     def _drop(self, documents: list[Document], reason: str, at: float, may_answer: str = "") -> int:
         """Chromium sends no removals and no answers for a document that goes away. Returns the tools lost."""
         self._tracker.documents_left(documents, reason, at, may_answer)
-        left = 0
         for document in documents:
             del self.documents[document.frame]
-            self._latest_changes.pop(document.frame, None)
-            left += len(document.tools)
-            for tool in document.tools.values():
-                tool.leave(at, reason)
-            document.tools.clear()
-        return left
+        return sum(self._registry.document_left(document, reason, at) for document in documents)
 
     def _checked(self, document: Document, event: ev.DocumentChecked) -> None:
         document.support, document.probed, document.form_faults = (
@@ -256,93 +241,6 @@ class State:
             self._tracker.note_in_tab(tab, event)
             self._notice(event, "dialog", f"{tab.dialog.kind} {'accepted' if event.accepted else 'dismissed'}")
         tab.dialog = None
-
-    # Tools
-
-    def _tool_added(self, document: Document, event: ev.ToolAdded) -> None:
-        slot = slot_of(event.name, event.kind == "polyfill")
-        tool = Tool(
-            document,
-            event.name,
-            event.description,
-            event.schema,
-            event.annotations,
-            event.kind,
-            event.stack,
-            event.node,
-            event.at,
-        )
-        document.has_polyfill |= event.kind == "polyfill"
-        if listed := document.tools.get(slot):
-            listed.leave(event.at, REPLACED)
-        former = listed or document.former_tools.pop(slot, None)
-        change = self._change(document, event, slot, event.name, listed)
-        change.after = document.tools[slot] = tool
-        change.registrations += 1
-        self.history.append(tool)
-        document.first_tool = document.first_tool or tool
-        if former and event.at - (former.removed_at or 0) <= AT_ONCE_MS:
-            # These arrive a moment later; until then the old ones are the best guess.
-            tool.title, tool.password_fields = former.title, former.password_fields
-            tool.replaces, former.left_because = change.before, REPLACED
-
-    def _tool_removed(self, document: Document, event: ev.ToolRemoved) -> None:
-        slot = slot_of(event.name, event.polyfill)
-        if tool := document.tools.pop(slot, None):
-            tool.leave(event.at, _REMOVALS[tool.kind])
-            document.former_tools[slot] = tool
-            self._change(document, event, slot, event.name, tool).after = None
-
-    def _change(self, document: Document, event: ev.Event, slot: str, name: str, before: Tool | None) -> Change:
-        entry = self._latest_changes.get(document.frame)
-        if entry is None or event.at - entry.last_at > AT_ONCE_MS or not self._only_changes_since(entry, slot):
-            entry = self._latest_changes[document.frame] = ToolChanges(event.at, document, event.at)
-            self.timeline.append(entry)
-        entry.last_at = event.at
-        entry.raw.append(event)
-        if (change := entry.changes.get(slot)) is None:
-            change = entry.changes[slot] = Change(name, before, None)
-        return change
-
-    def _only_changes_since(self, entry: ToolChanges, slot: str) -> bool:
-        """A change that follows a call or a route gets a row after it, unless it completes a replacement."""
-        if self.timeline[-1] is entry:
-            return True
-        begun = entry.changes.get(slot)
-        rows = (row for row in self.timeline[:-50:-1] if not isinstance(row, Message | Request))
-        return isinstance(next(rows, None), ToolChanges) or (begun is not None and begun.after is None)
-
-    def _tool_detailed(self, document: Document, event: ev.ToolDetailed) -> None:
-        if tool := document.tools.get(slot_of(event.name, event.polyfill)):
-            tool.title, tool.password_fields = event.title, event.password_fields
-            tool.schema_too_deep = event.schema_too_deep
-            if tool.schema is None:
-                tool.schema = event.schema
-
-    def _tool_exposed(self, document: Document, event: ev.ToolExposed) -> None:
-        if tool := document.tools.get(event.tool):
-            tool.exposed_to = event.origins
-
-    def _toolchange_fired(self, document: Document, event: ev.ToolChangeFired) -> None:
-        # It also fires in frames that merely see the tool; those have no change of their own to mark.
-        entry = self._latest_changes.get(document.frame)
-        if entry and entry.fired < len(entry.raw) and event.at - entry.last_at < 8 * AT_ONCE_MS:
-            entry.fired += event.count
-            entry.raw.append(event)
-        self.toolchanges.append(event)
-
-    def _rejected(self, document: Document, event: ev.RegistrationRejected) -> None:
-        key = (event.tool, event.message)
-        if key not in document.rejections and len(document.rejections) < _MAX_REJECTIONS:
-            document.rejections[key] = event
-            where = f"\nAt {event.location}" if event.location else ""
-            self._notice(
-                event,
-                "fault",
-                f"Registration rejected: {event.tool}",
-                f"{event.error}: {event.message}{where}",
-                document,
-            )
 
     # Page events that may fit no call
 

@@ -34,7 +34,7 @@ class Walkthrough:
 
     def __init__(self, text: str, path: Path | None = None) -> None:
         self.path = path
-        self._read(text)
+        self.rewrite_all(text)
         self.saved_text = self.text
 
     @classmethod
@@ -70,7 +70,7 @@ class Walkthrough:
                 f"{name}:{fault.line}: {fault.message}" if name else f"Line {fault.line}: {fault.message}"
             ) from None
 
-    def _read(self, text: str) -> None:
+    def rewrite_all(self, text: str) -> None:
         text = text if text.endswith("\n") else text + "\n"
         with self._explained(self.path):
             parsed = yamltext.parse(text, is_text)
@@ -143,9 +143,6 @@ class Walkthrough:
         items = [each for each in self.items if each is not item]
         items.insert(max(0, self.items.index(item) + by), item)
         self._rearrange(items)
-
-    def rewrite_all(self, text: str) -> None:
-        self._read(text)
 
     def _rearrange(self, items: list[Item]) -> None:
         if self._has_anchors():

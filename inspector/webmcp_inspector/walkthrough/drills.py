@@ -57,8 +57,7 @@ class _Drill(NamedTuple):
 
     async def _begun(self) -> Call:
         call = self.bench.call(self.tool, self.given)
-        silent = self.tool.kind == "polyfill"
-        await self.bench.until(lambda: silent or call.activated_at is not None or not call.is_open, self.timeout)
+        await self.bench.until(lambda: call.has_begun, self.timeout)
         return call
 
     def usual_duration(self) -> float:

@@ -8,7 +8,7 @@ from webmcp_inspector.model import jsontext
 from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.schema.secrets import MASK, secrets_of_call, with_replaced, words_of
 from webmcp_inspector.walkthrough.document import Walkthrough
-from webmcp_inspector.walkthrough.variables import REFERENCE, escaped, map_texts
+from webmcp_inspector.walkthrough.variables import REFERENCE, escaped, map_texts, unused_name
 
 # A shorter text that equals a saved one may do so by chance.
 _LEAST_SAVED = 4
@@ -26,8 +26,7 @@ class Keeper:
         known = self._variables
         name = next((name for name, each in known.items() if jsontext.same(each, value)), None)
         if name is None:
-            stem = "_".join(words_of(hint)) or "secret"
-            name = next(n for n in (stem, *(f"{stem}_{i + 2}" for i in range(len(known)))) if n not in known)
+            name = unused_name("_".join(words_of(hint)) or "secret", known)
             known[name] = value
         return f"${{{name}{':json' * (not isinstance(value, str))}}}"
 

@@ -13,6 +13,7 @@ from webmcp_inspector.schema.secrets import is_secret_name
 from webmcp_inspector.walkthrough.addresses import origin_of
 from webmcp_inspector.walkthrough.document import Item, Walkthrough
 from webmcp_inspector.walkthrough.keeping import Keeper
+from webmcp_inspector.walkthrough.variables import unused_name
 from webmcp_inspector.workbench import Workbench
 
 _MAX_NAMES = 12
@@ -106,10 +107,8 @@ class Recorder:
     def _detach_open_calls(self) -> None:
         for call, name in self._open.items():
             if name is None and "cancel_after_ms" not in self._items[call].raw:
-                taken, stem = {item.raw.get("id") for item in self._walkthrough.items}, re.sub(r"\W", "_", call.name)
-                name = self._open[call] = next(
-                    n for n in (stem, *(f"{stem}_{i + 2}" for i in range(len(taken)))) if n not in taken
-                )
+                taken = {item.raw.get("id") for item in self._walkthrough.items}
+                name = self._open[call] = unused_name(re.sub(r"\W", "_", call.name), taken)
                 self._set(call, "id", value=name)
                 self._set(call, "wait", value=False)
 

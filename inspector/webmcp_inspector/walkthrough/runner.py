@@ -158,8 +158,7 @@ class Runner:
                     await bench.finish(call, timeout=timeout, cancel_after_ms=step.cancel_after_ms)
                     return self._judged(step, call)
                 self._unawaited.add(call)
-                silent = call.tool is not None and call.tool.kind == "polyfill"
-                await bench.until(lambda: silent or call.activated_at or not call.is_open or self._asking(), timeout)
+                await bench.until(lambda: call.has_begun or self._asking(), timeout)
                 return StepResult("passed", call=call)
             case s.Await():
                 self._unawaited.discard(call := self._call_of(step.id))

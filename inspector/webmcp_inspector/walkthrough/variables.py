@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
+from itertools import chain, count
 from typing import Any
 
 from webmcp_inspector.errors import BadInput
@@ -29,6 +30,10 @@ def names_in(value: Any) -> list[str]:
 
 def escaped(value: Any) -> Any:
     return map_texts(value, lambda text: REFERENCE.sub(r"$\g<0>", text))
+
+
+def unused_name(stem: str, taken: Container[object]) -> str:
+    return next(name for name in chain([stem], (f"{stem}_{number}" for number in count(2))) if name not in taken)
 
 
 def variable_for(name: str) -> str:

@@ -86,13 +86,11 @@ function locatorOf(element) {
 }
 
 const locators = new WeakMap();
-const oncePassword = new WeakSet();
 function acted(action, element, value) {
-  if (element.type === "password") oncePassword.add(element);
   // Typing can change a field's name, as by an error in its label, so the first locator holds.
   if (action === "click" || !locators.has(element)) locators.set(element, locatorOf(element));
   const locator = locators.get(element);
-  const names = [element.name, element.id, locator.name, element.autocomplete, oncePassword.has(element) && "password"];
+  const names = [element.name, element.id, locator.name, element.autocomplete, inspector.isPassword(element) && "password"];
   inspector.report("acted", performance.now(), action, locator, value, names.filter((each) => each && typeof each === "string"));
 }
 

@@ -8,11 +8,14 @@ const MAX_VISIBLE_TEXT = 500000;
 const reportedValues = new WeakMap();
 // A "show password" button turns the field into a plain one.
 const oncePassword = new WeakSet();
+function notePassword(field) {
+  if (field.type === "password") oncePassword.add(field);
+}
+inspector.isPassword = (field) => (notePassword(field), oncePassword.has(field));
 
 function reportSecret(field) {
   if (!(field instanceof HTMLInputElement) || field.value.length > 4000) return;
-  if (field.type === "password") oncePassword.add(field);
-  const names = oncePassword.has(field) ? ["password"] : [field.name, field.id, field.autocomplete];
+  const names = inspector.isPassword(field) ? ["password"] : [field.name, field.id, field.autocomplete];
   if (!MAYBE_SECRET.test(names.join()) || ["checkbox", "radio", "submit", "button"].includes(field.type)) return;
   if (field.value && reportedValues.get(field) !== field.value) report("secret", performance.now(), names, field.value);
   reportedValues.set(field, field.value);
@@ -22,7 +25,7 @@ function reportSecret(field) {
 let typingTimer;
 listen("input", (event) => {
   const [field] = event.composedPath();
-  if (field.type === "password") oncePassword.add(field);
+  notePassword(field);
   clearTimeout(typingTimer);
   if (event.inputType === "insertText" || event.inputType?.startsWith("delete")) {
     typingTimer = setTimeout(() => reportSecret(field), TYPING_PAUSE_MS);

@@ -108,26 +108,14 @@ class ToolPanel(QStackedWidget):
             form.draft.use_schema(Field.root(tool.schema))
         # Until the page has been asked, a form's password fields are those that it had before.
         form.password_fields = tuple({*form.password_fields, *tool.password_fields})
-        self._described = self._facts(tool)
+        self._described = tool.late_facts()
         self.name.put(tool.name)
         self.description.put(" · ".join(filter(None, (tool.title[:200], tool.description[:1200]))))
         self.setCurrentIndex(1)
         self.show_draft()
 
-    @staticmethod
-    def _facts(tool: Tool) -> tuple[Any, ...]:
-        """What can be learnt of a tool after it was registered."""
-        return (
-            tool.title,
-            tool.schema is None,
-            tool.password_fields,
-            tool.exposed_to,
-            tool.schema_too_deep,
-            tool.removed_at,
-        )
-
     def refresh(self) -> None:
-        if self.tool and self._facts(self.tool) != self._described:
+        if self.tool and self.tool.late_facts() != self._described:
             self.show_tool(self.tool)
         self.cancel_button.setEnabled(self._latest_open_call() is not None and self._controller.bench.running)
 

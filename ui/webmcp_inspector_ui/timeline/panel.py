@@ -1,37 +1,20 @@
 """The timeline panel: which rows show, and following the newest."""
 
-from PySide6.QtCore import QRect, QTimer, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.entries import Churn, Entry, ToolChanges, span_of
 from webmcp_inspector.model.filtering import Filter, fold_into
-from webmcp_inspector_ui import theme
 from webmcp_inspector_ui.controller import Controller
 from webmcp_inspector_ui.timeline.filter_bar import FilterBar
 from webmcp_inspector_ui.timeline.lanes import Lanes
-from webmcp_inspector_ui.timeline.painting import draw_activated, draw_cancel
 from webmcp_inspector_ui.timeline.view import Ruler, TimelineView
 from webmcp_inspector_ui.widgets.basics import Label, chip, column, framed, icon_button, row
 from webmcp_inspector_ui.widgets.messages import Placeholder
-from webmcp_inspector_ui.widgets.rows import draw_text
 
 _TICK_MS = 100
 _UNFINISHED_ROWS = 50
-
-
-class Legend(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setFixedSize(186, 22)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for x, draw, name in ((8, draw_activated, "toolactivated"), (112, draw_cancel, "toolcancel")):
-                draw(painter, x, 11)
-                draw_text(painter, QRect(x + 10, 0, 90, 22), name, theme.font(12), theme.tokens().muted)
 
 
 class TimelinePanel(QWidget):
