@@ -29,11 +29,12 @@ async def open_filter_scroll(count):
     viewport, stalls = panel.view.viewport(), Stalls()
     figures = {"ours_ms": await shown(app, viewport, lambda: not app.controller.starting) - began}
     figures["stall_ms"] = await stalls.after_half_a_second()
-    times = []
+    times, stalls = [], Stalls()
     for text in ("word12", "tool_7", "word123", "true"):
-        done, began = painted(viewport), now()
+        done, began = painted(viewport, lambda: not panel.is_sifting), now()
         panel.filters.search.setText(text)
         times.append(await done - began)
+    figures["filter_stall_ms"] = await stalls.after_half_a_second()
     frames, scroll = [], panel.view.verticalScrollBar()
     for step in range(120):
         done, began = painted(viewport), now()
@@ -65,4 +66,6 @@ async def large_result():
         result.search.setText("row 249999")
         figures["ours_ms"] = now() - began
         await eventually(lambda: len(result.tree.rows), 1)
+        app.window.timeline.filters.search.setText("row 249999")
+        await app.refreshed()
         return figures | {"stall_ms": await stalls.after_half_a_second()}

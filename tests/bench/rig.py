@@ -86,4 +86,4 @@ def shown(app, widget, applied):
     """As `painted`, once the panels have been refreshed with everything applied."""
     refreshed = []
     app.controller.refreshed.connect(lambda: refreshed or not applied() or refreshed.append(True))
-    return painted(widget, lambda: refreshed)
+    return painted(widget, lambda: refreshed and not app.window.timeline.is_sifting)

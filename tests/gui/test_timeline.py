@@ -37,7 +37,7 @@ async def test_filters(app):
     by_page = await app.ended(await eventually(lambda: app.calls[4:] and app.calls[4]))
     for word, expected in (("needle", [echo]), ("kaput", [fail])):
         bar.search.setText(word)
-        assert calls_shown(app) == expected
+        await eventually(lambda: calls_shown(app), expected)
     bar.reset()
     bar.fill(menu := QMenu())
     for choice, expected in {
@@ -50,12 +50,12 @@ async def test_filters(app):
         next(
             item for item in items if item.text().startswith(choice) or f"{app.site.port}{choice}" in item.text()
         ).trigger()
-        assert calls_shown(app) == expected, choice
+        await eventually(lambda: calls_shown(app), expected)
         bar.reset()
     bar.narrow(span=(by_page.ended_at + 1, by_page.ended_at + 2))
-    assert calls_shown(app) == [slow]
+    await eventually(lambda: calls_shown(app), [slow])
     bar.narrow(span=None, outcome="cancelled")
-    assert calls_shown(app) == []
+    await eventually(lambda: calls_shown(app), [])
     app.bench.cancel(slow)
     await eventually(lambda: calls_shown(app), [slow])
 

@@ -109,13 +109,17 @@ class Driver:
     async def check_window_agrees(self):
         self.controller.show_moment(None)
         self.window.timeline.filters.reset()
-        self.window.refresh()
+        await self.refreshed()
         if not self.window.tools.filter.text():
             assert self.listed() == self.state.tools()
         assert [row for row in self.window.timeline.view.rows if isinstance(row, Call)] == self.state.calls
         for entry in self.state.timeline[self.first_row :][-25:]:
             self.window.timeline.reveal(entry)
         assert not self.window.grab().isNull()
+
+    async def refreshed(self):
+        """Until the timeline's rows follow its filter and the log."""
+        await eventually(lambda: self.window.refresh() or not self.window.timeline.is_sifting)
 
     # Reading
 

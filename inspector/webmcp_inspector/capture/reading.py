@@ -3,6 +3,7 @@
 import codecs
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -112,17 +113,24 @@ class CaptureReader:
             raise ValueError(event.at)
         if "stored" in record:
             error = record["stored"]["error"]
-            value = ev.Stored(partial(self._value_at, stored), None if error is None else str(error))
+            value = ev.Stored(
+                partial(self._value_at, stored), partial(self._text_at, stored), None if error is None else str(error)
+            )
             event = checker_of(record["type"])(record | {LARGE_FIELDS[type(event)]: value})
         return event
 
     def _read_value(self, position: int | None) -> Any:
         try:
-            if position is not None:
-                with self._seeking:
-                    self._values.seek(position)
-                    line = self._values.readline()
-                return self._record_of(line)["value"]
-        except (OSError, ValueError, TypeError):
-            pass
-        return UNREADABLE_VALUE
+            return self._record_of(self._line_at(position))["value"]
+        except (ValueError, TypeError):
+            return UNREADABLE_VALUE
+
+    def _text_at(self, position: int | None) -> str:
+        return self._line_at(position)[len(VALUE_START) :].decode(errors="replace")
+
+    def _line_at(self, position: int | None) -> bytes:
+        if position is not None:
+            with suppress(OSError, ValueError), self._seeking:
+                self._values.seek(position)
+                return self._values.readline()
+        return b""

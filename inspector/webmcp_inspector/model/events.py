@@ -55,6 +55,7 @@ class Stored:
     """Stands for a large value of an opened capture, which stays on disk until it is looked at."""
 
     read: Callable[[], Any]
+    read_text: Callable[[], str]
     # What the value says of a failure, so that an outcome needs no reading.
     error: str | None
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from webmcp_inspector.model import jsontext, wording
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.entries import Churn, Entry, Message, Notice, Request, ToolChanges, span_of
 
@@ -16,8 +15,6 @@ KINDS: dict[str, type] = {
 }
 USUAL_KINDS = frozenset((Call, ToolChanges, Notice))
 _CHURN_ROWS = 3
-# The words of a larger result are looked for anew each time, and not kept.
-_MAX_KEPT = 20_000
 
 
 @dataclass(frozen=True)
@@ -38,6 +35,7 @@ class Filter:
         return not (self.text.strip() or self.tool or self.outcome or self.span)
 
     def apply(self, entries: list[Entry]) -> list[Entry]:
+        """All but the text, which takes longer: see `searching`."""
         kinds = self.kinds
         rows = [entry for entry in entries if type(entry) in kinds]
         if self.outcome or self.caller:
@@ -48,8 +46,6 @@ class Filter:
             rows = [row for row in rows if row.document and row.document.place_key == self.frame]
         if span := self.span:
             rows = [row for row in rows if row.at <= span[1] and span_of(row, span[1])[1] >= span[0]]
-        for word in self.text.lower().split():
-            rows = [row for row in rows if word in _search_text(row)]
         return rows
 
     def _fits_call(self, call: Call) -> bool:
@@ -61,26 +57,6 @@ def _concerns(entry: Entry, tool: str) -> bool:
     if type(entry) is ToolChanges:
         return tool in entry.changes or f"{tool}:polyfill" in entry.changes
     return type(entry) is Call and entry.name == tool
-
-
-def _search_text(entry: Entry) -> str:
-    if type(entry) is Message:
-        return f"{entry.event.level} {entry.event.text}".lower()
-    if type(entry) is ToolChanges:
-        return f"{wording.summary(entry)} {' '.join(entry.changes)}".lower()
-    if type(entry) is not Call:
-        return wording.title(entry).lower()
-    if entry.search_text is not None:
-        return entry.search_text
-    given = entry.input_text or jsontext.compact(entry.sent)
-    output = jsontext.compact(entry.output) if entry.has_output else entry.settled and entry.settled.preview
-    failure = entry.error.message if entry.error else entry.reason
-    text = (
-        f"{entry.name} {wording.status(entry)} {given} {output or ''} {failure or ''} {' '.join(entry.notes)}".lower()
-    )
-    if not entry.is_open and len(text) <= _MAX_KEPT:
-        entry.search_text = text
-    return text
 
 
 def fold_into(rows: list[Entry], more: list[Entry], unfolded: set[ToolChanges]) -> None:

@@ -1,11 +1,15 @@
 """The timeline panel: which rows show, and following the newest."""
 
+import time
+from collections.abc import Iterator
+
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.entries import Churn, Entry, ToolChanges, span_of
-from webmcp_inspector.model.filtering import Filter, fold_into
+from webmcp_inspector.model.filtering import Filter
+from webmcp_inspector.model.sifting import Sifter
 from webmcp_inspector_ui.controller import Controller
 from webmcp_inspector_ui.timeline.filter_bar import FilterBar
 from webmcp_inspector_ui.timeline.lanes import Lanes
@@ -14,7 +18,7 @@ from webmcp_inspector_ui.widgets.basics import Label, chip, column, framed, icon
 from webmcp_inspector_ui.widgets.messages import Placeholder
 
 _TICK_MS = 100
-_UNFINISHED_ROWS = 50
+_SIFT_S = 0.012
 
 
 class TimelinePanel(QWidget):
@@ -23,10 +27,14 @@ class TimelinePanel(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
-        # How much of the timeline has been sifted for good, and the rows that came of it.
-        self._part = self._taken = 0
-        self._kept: list[Entry] = []
+        self._part = 0
         self._unfolded: set[ToolChanges] = set()
+        self._sifter = Sifter(controller.state, Filter(), self._unfolded)
+        self._sifting: Iterator[None] | None = None
+        self._refresh_owed = False
+        self._to_reveal: Entry | None = None
+        self._sift_later = QTimer(self, singleShot=True, interval=0)
+        self._sift_later.timeout.connect(self._sift_on)
         self.view = view = TimelineView(controller)
         self.ruler, self.lanes, self.placeholder = Ruler(view), Lanes(view), Placeholder()
         self.filters = FilterBar(controller, lambda: view.axis.span())
@@ -56,12 +64,18 @@ class TimelinePanel(QWidget):
         self.filters.changed.connect(self._sift_anew)
 
     def _picked(self, entry: Entry) -> None:
+        self._to_reveal = None
         if self.view.verticalScrollBar().maximum():
             self.follow.setChecked(entry is self.view.rows[-1])
         self.selected.emit(entry)
 
+    @property
+    def is_sifting(self) -> bool:
+        """Meanwhile the earlier rows stay on show."""
+        return self._sifting is not None
+
     def _sift_anew(self) -> None:
-        self._taken, self._kept = 0, []
+        self._sifter, self._sifting = Sifter(self._controller.state, self.filters.filter, self._unfolded), None
         self.refresh()
 
     def unfold(self, churn: Churn) -> None:
@@ -69,32 +83,43 @@ class TimelinePanel(QWidget):
         self._sift_anew()
         self.reveal(churn.parts[0])
 
-    def _sift(self) -> list[Entry]:
-        """Rows from the oldest unfinished one on may yet come to match, or cease to, so they are sifted each time."""
-        state, wanted = self._controller.state, self.filters.filter
-        final = len(state.timeline)
-        if not wanted.is_settled:
-            final = max(
-                self._taken, min([final - _UNFINISHED_ROWS, *(call.first_row - 1 for call in state.open_calls)])
-            )
-        fold_into(self._kept, wanted.apply(state.timeline[self._taken : final]), self._unfolded)
-        self._taken = final
-        return self._kept + wanted.apply(state.timeline[final:])
-
     def refresh(self) -> None:
-        state, view = self._controller.state, self.view
-        if self._part != state.part:
-            self._part, self._taken, self._kept, self._unfolded = state.part, 0, [], set()
+        if self._part != (part := self._controller.state.part):
+            self._part, self._unfolded, self._controller.moment = part, set(), None
             self.lanes.forget()
-            self._controller.moment = None
-        if self._taken < len(state.timeline) or not self._taken:
-            view.take_rows(self._sift())
+            self._sift_anew()
+        elif self._sifting:
+            self._refresh_owed = True
+        else:
+            self._sifting, self._refresh_owed = self._sifter.catch_up(), False
+            self._sift_on()
+
+    def _sift_on(self) -> None:
+        if self._sifting is None:
+            return
+        pause_at = time.perf_counter() + _SIFT_S
+        if any(time.perf_counter() > pause_at for _ in self._sifting):
+            self._sift_later.start()
+            return
+        self._sifting = None
+        self._show_rows()
+        if self._refresh_owed:
+            self._controller.plan_refresh()
+
+    def _show_rows(self) -> None:
+        state, view = self._controller.state, self.view
+        view.take_rows(self._sifter.rows)
         view.lifetimes = self.lifetimes.isChecked()
         self.lanes.setVisible(view.lifetimes)
         if view.lifetimes:
             self.lanes.show_history(state.history, self.filters.filter.tool)
+        scroll = view.verticalScrollBar()
         if self.follow.isChecked():
-            view.verticalScrollBar().setValue(view.verticalScrollBar().maximum())
+            scroll.setValue(scroll.maximum())
+        if self._to_reveal and (not self._refresh_owed or self._to_reveal in view.rows):
+            view.select(self._to_reveal)
+            self.follow.setChecked(scroll.value() == scroll.maximum())
+            self._to_reveal = None
         self._pages.setCurrentIndex(1 if view.rows else 0)
         if not view.rows and self.filters.filter != Filter():
             self.placeholder.say("No row matches", "", [("Clear the filters", self.filters.reset)])
@@ -115,10 +140,8 @@ class TimelinePanel(QWidget):
             self._ticker.start()
 
     def reveal(self, entry: Entry) -> None:
+        self._to_reveal = entry
         self.refresh()
-        self.view.select(entry)
-        scroll = self.view.verticalScrollBar()
-        self.follow.setChecked(scroll.value() == scroll.maximum())
         self.selected.emit(entry)
 
     def _cancel_or_stop(self, call: Call) -> None:

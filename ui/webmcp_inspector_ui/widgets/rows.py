@@ -168,7 +168,7 @@ class RowList(QTableView, Generic[T]):
     def take_rows(self, rows: list[T]) -> None:
         """As `set_rows`, but cheaper when rows were only added at the end."""
         count = len(self.rows)
-        if rows[:count] != self.rows:
+        if rows is not self.rows and rows[:count] != self.rows:
             self.set_rows(rows)
         elif len(rows) > count:
             self._model.beginInsertRows(_ROOT, count, len(rows) - 1)
