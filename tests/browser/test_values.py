@@ -152,3 +152,13 @@ async def test_a_result_is_parsed_whatever_its_letters(app, city):
     await app.open(f"tool('t', () => ({{error: '{city}'}}))")
     call = await app.run("t")
     assert (call.outcome, call.output, call.size) == ("returned_error", {"error": city}, len(city) + 12)
+
+
+async def test_events_behind_a_large_result_keep_their_order(app):
+    await app.open("""tool('large', () => [...Array(100000)].map((_, id) => ({id, text: 'a few words'})));
+      tool('small', () => 1)""")
+    large, small = await app.tool("large"), await app.tool("small")
+    calls = [app.bench.call(tool, {}) for tool in (large, small, large, small)]
+    await app.ended(calls[-1])
+    assert [len(call.output) for call in calls[::2]] == [100000] * 2
+    assert sorted(calls, key=lambda call: call.ended_at) == calls

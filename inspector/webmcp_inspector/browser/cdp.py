@@ -9,16 +9,22 @@ import contextlib
 import inspect
 import itertools
 import json
+import math
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
 from playwright.async_api import CDPSession
 
 from webmcp_inspector.errors import BrowserError
+from webmcp_inspector.model import jsontext
 from webmcp_inspector.tasks import spawn
 
 Params = dict[str, Any]
 Handler = Callable[[Params], None]
+
+# A longer message is parsed on another thread, and the events behind it wait their turn.
+_LARGE = 1_000_000
 
 
 class CommandError(BrowserError):
@@ -71,12 +77,12 @@ class Session:
         for on_reply in awaiting.values():
             on_reply(TargetGone())
 
-    def receive(self, text: str) -> None:
-        message, self.message_size = json.loads(text), len(text)
+    def receive(self, message: Params, size: int) -> None:
+        self.message_size = size
         if method := message.get("method"):
             for handler in self._handlers.get(method, ()):
                 handler(message["params"])
-        elif on_reply := self._awaiting.pop(message.get("id"), None):
+        elif on_reply := self._awaiting.pop(message.get("id", 0), None):
             error = message.get("error")
             on_reply(CommandError(error["message"]) if error else message["result"])
 
@@ -92,12 +98,18 @@ class Connection:
     def __init__(self, root: CDPSession) -> None:
         self._root = root
         self._sessions: dict[str, Session] = {}
+        self._backlog: deque[tuple[Handler, Params]] = deque()
         self.on("Target.receivedMessageFromTarget", self._route)
         self.on("Target.detachedFromTarget", lambda params: self._close(params["sessionId"]))
 
     def on(self, method: str, handler: Handler) -> None:
         def listener(params: Params) -> None:
-            handler(params)
+            if not self._backlog and len(params.get("message", "")) <= _LARGE:
+                handler(params)
+                return
+            if not self._backlog:
+                spawn(self._work_off_backlog())
+            self._backlog.append((handler, params))
 
         # Playwright works out a listener's signature anew for each event, which is half its cost per event.
         listener.__signature__ = inspect.signature(listener)  # type: ignore[attr-defined]
@@ -122,9 +134,19 @@ class Connection:
         for session_id in list(self._sessions):
             self._close(session_id)
 
+    async def _work_off_backlog(self) -> None:
+        while self._backlog:
+            handler, params = self._backlog[0]
+            if len(text := params.get("message", "")) > _LARGE:
+                params["parsed"] = (await asyncio.to_thread(jsontext.read_untrusted, text, math.inf))[1]
+            # As a callback of its own, so that a fault in it holds up no other.
+            asyncio.get_running_loop().call_soon(handler, params)
+            await asyncio.sleep(0)
+            self._backlog.popleft()
+
     def _route(self, params: Params) -> None:
         if session := self._sessions.get(params["sessionId"]):
-            session.receive(params["message"])
+            session.receive(params.get("parsed") or json.loads(params["message"]), len(params["message"]))
 
     def _close(self, session_id: str) -> None:
         if session := self._sessions.pop(session_id, None):

@@ -49,7 +49,7 @@ def parse_input(text: str | bytes) -> dict[str, Any]:
     return value
 
 
-def read_untrusted(text: str, max_depth: int = MAX_DEPTH) -> tuple[bool, Any]:
+def read_untrusted(text: str, max_depth: float = MAX_DEPTH) -> tuple[bool, Any]:
     """Whether the text is JSON that we can hold, and its value."""
     try:
         value = (_STRICT if len(text) < 1_000_000 else _STRICT_AND_YIELDING).decode(text)

@@ -7,21 +7,30 @@ from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.entries import Entry, Message, ToolChanges
 from webmcp_inspector.model.events import Stored
 
-# The words of a larger result are looked for anew each time, and not kept.
+# The words of a larger result are looked for in the result itself, and not kept as text.
 _MAX_KEPT = 20_000
 
 
-def having_words(rows: list[Entry], words: list[str]) -> Generator[None, None, list[Entry]]:
-    """The words are in lower case. Yields while it goes through a large result."""
-    found: list[Entry] = []
-    for row in rows:
-        text = _search_text(row)
-        missing = [word for word in words if word not in text]
-        if missing and type(row) is Call and row.size > _MAX_KEPT:
-            missing = yield from _not_in_result(row, missing)
-        if not missing:
-            found.append(row)
-    return found
+class Search:
+    def __init__(self, text: str) -> None:
+        self._words = text.lower().split()
+        self._lacking: dict[Call, list[str]] = {}
+
+    def among(self, rows: list[Entry]) -> Generator[None, None, list[Entry]]:
+        """The rows that have every word. Yields while it goes through a large result."""
+        if not self._words:
+            return rows
+        found: list[Entry] = []
+        for row in rows:
+            text = _search_text(row)
+            missing = [word for word in self._words if word not in text]
+            if missing and type(row) is Call and row.size > _MAX_KEPT:
+                if row not in self._lacking:
+                    self._lacking[row] = yield from _not_in_result(row, self._words)
+                missing = [word for word in missing if word in self._lacking[row]]
+            if not missing:
+                found.append(row)
+        return found
 
 
 def _not_in_result(call: Call, words: list[str]) -> Generator[None, None, list[str]]:

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator
 
 from webmcp_inspector.model.entries import Entry, ToolChanges
 from webmcp_inspector.model.filtering import Filter, fold_into
-from webmcp_inspector.model.searching import having_words
+from webmcp_inspector.model.searching import Search
 from webmcp_inspector.model.state import State
 
 _STEP = 500
@@ -17,7 +17,7 @@ class Sifter:
     def __init__(self, state: State, wanted: Filter, unfolded: set[ToolChanges]) -> None:
         self.rows: list[Entry] = []
         self._state, self._wanted, self._unfolded = state, wanted, unfolded
-        self._words = wanted.text.lower().split()
+        self._search = Search(wanted.text)
         # How much of the timeline has been sifted for good, and the rows that came of it.
         self._taken = 0
         self._kept: list[Entry] = []
@@ -43,5 +43,4 @@ class Sifter:
 
     def _passing(self, entries: list[Entry]) -> Generator[None, None, list[Entry]]:
         yield
-        rows = self._wanted.apply(entries)
-        return (yield from having_words(rows, self._words)) if self._words else rows
+        return (yield from self._search.among(self._wanted.apply(entries)))
