@@ -65,7 +65,7 @@ class Caller:
             session = self._browser.owner(frame).session
             # Sent to an idle page, the command would end whichever script runs next.
             try:
-                await asyncio.wait_for(session.send("Runtime.getIsolateId"), STUCK_AFTER_S / 2)
+                await asyncio.wait_for(session.catch_up(), STUCK_AFTER_S / 2)
             except TimeoutError:
                 self._log.append(ev.ScriptStopped(self._log.now(), frame))
                 await session.send("Runtime.terminateExecution")
@@ -139,7 +139,7 @@ class Caller:
         session = self._browser.owner(frame).session
         if call.is_form:
             # Hear out the page first: it may have invoked the form again in events still on their way.
-            await session.send("Runtime.getIsolateId")
+            await session.catch_up()
         if call.is_open:
             await session.send("WebMCP.cancelInvocation", {"invocationId": call.invocation})
 

@@ -229,6 +229,13 @@ class Workbench:
     async def new_tab(self) -> None:
         self.tab = await self.browser.new_tab()
 
+    async def replace_crashed_tab(self) -> None:
+        """With a blank one, in which a step can click and type."""
+        if (tab := self.state.tabs.get(self.tab or "")) and tab.has_crashed:
+            await self.new_tab()
+            await self.close_tab(tab.id)
+            await self.until(lambda: tab.id not in self.state.tabs, RESTLESS_S)
+
     async def close_tab(self, tab: str) -> None:
         await self.browser.close_tab(tab)
 

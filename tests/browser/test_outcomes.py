@@ -218,3 +218,13 @@ async def test_a_crashed_cross_site_iframe_takes_only_its_own_tools(app):
     assert (await app.run("boom")).reason == "crash"
     await eventually(app.names, ["top"])
     assert app.problem_codes() == ["crashed"]
+
+
+async def test_a_form_call_ends_when_the_person_stays_at_beforeunload(app):
+    await app.open("onbeforeunload = event => event.preventDefault()", "<p>Touch me</p>" + form("toolautosubmit"))
+    await app.click_in_page("p")
+    await eventually(lambda: app.js("navigator.userActivation.hasBeenActive"))
+    call = app.bench.call(await app.tool("t"), {})
+    await eventually(lambda: call.waiting, "dialog")
+    app.bench.answer_dialog(app.bench.tab, accept=False)
+    assert (await app.ended(call)).reason == "form submitted, but no page loaded"

@@ -90,7 +90,9 @@ def test_forged_reports_never_change_a_native_tool_or_outcome(reports):
         ev.ToolInvoked(1, "id", "f", "t", "{}"),
     ):
         state.apply(event)
-    ReportReader("f", state.apply, lambda: None).read(json.dumps([2, [["probe", 2, text] for text in reports]]), 2)
+    ReportReader("f", state.apply, lambda _: None, lambda *_: None).read(
+        json.dumps([2, [["probe", 2, text] for text in reports]]), 2
+    )
     (call,) = state.calls
     assert call.is_open
     state.apply(ev.ToolResponded(3, "id", "Completed", "real"))

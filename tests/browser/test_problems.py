@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.scenarios import form
+from tests.support.scenarios import form, shadow
 from tests.support.waiting import eventually
 from webmcp_inspector.model.problems import problems
 
@@ -55,6 +55,7 @@ async def test_an_iframe_that_its_own_header_blocks(app):
         ("<form tooldescription=d></form>", "form-missing-name", "toolname"),
         ("<form toolname=t></form>", "form-missing-description", "tooldescription"),
         (form(name="'a b'"), "invalid-name", "128"),
+        (shadow("open", shadow("open", form(name="'a b'"))), "invalid-name", "128"),
         (form() + form(), "duplicate-name", "its own"),
     ],
 )
@@ -103,3 +104,49 @@ async def test_code_that_looks_for_both_names_is_fine(app):
 async def test_an_error_page_from_the_server(app):
     await app.visit(app.site.url("/missing"))
     await expect(app, "http-error", "404")
+
+
+@pytest.mark.parametrize("mode", ["open", "closed"])
+async def test_a_password_field_in_a_shadow_root_is_known(app, mode):
+    await app.open(html=shadow(mode, form(fields="<input name=word type=password><button>Go</button>")))
+    await eventually(lambda: [tool.password_fields for tool in app.listed()], [("word",)])
+
+
+async def test_a_sandboxed_iframe_lacks_allow_and_no_header_is_blamed(app):
+    app.site.page(REGISTER, path="/child")
+    await app.open("iframe('/child', {sandbox: 'allow-scripts'})")
+    await expect(app, "iframe-allow", 'allow="tools"')
+
+
+async def test_a_parents_header_must_name_the_iframes_origin(app):
+    child = app.site.page(REGISTER, path="/child", host="localhost")
+    await app.open(f"iframe('{child}')", headers={"Permissions-Policy": "tools=(self)"})
+    await expect(app, "permissions-policy", f'tools=(self "{app.site.url("", "localhost")}")')
+
+
+async def test_a_circular_schema_is_not_taken_for_a_missing_description(app):
+    await app.open("const s = {}; s.description = s; tool('t', undefined, {inputSchema: s}).catch(() => {})")
+    await expect(app, "registration-rejected", "circular")
+
+
+@pytest.mark.parametrize(
+    ("then", "codes"),
+    [("navigator.modelContext", ["legacy-api"]), ("navigator.modelContext ?? document.modelContext", [])],
+)
+async def test_the_old_name_after_a_polyfill_that_stood_aside(app, then, codes):
+    await app.visit(app.site.raw(f"<script>(function polyfill() {{ document.modelContext }})(); {then}</script>"))
+    assert app.problem_codes() == codes
+
+
+@pytest.mark.parametrize(
+    ("html", "says"),
+    [
+        ("<script>\nregister({</script>", "SyntaxError: Unexpected end of input (SITE/:2)"),
+        ("<script type=module src=/gone.js></script>", "SITE/gone.js did not load (HTTP status 404)"),
+    ],
+)
+async def test_a_script_that_fails_explains_an_empty_list_only(app, html, says):
+    await app.visit(app.site.raw(html))
+    await expect(app, "script-error", says.replace("SITE", app.site.url("")))
+    await app.js(REGISTER.replace("mc?", "document.modelContext"))
+    await eventually(app.problem_codes, [])

@@ -167,6 +167,20 @@ async def test_the_source_of_a_registration_is_shown(app):
     assert "registerTool" in source.code.extraSelections()[0].cursor.block().text()
 
 
+async def test_the_source_outlasts_the_cache_and_opens_where_the_tool_is_named(app):
+    script = "const add = tool => document.modelContext.registerTool(tool);\n\n\n\n\n"
+    script += "add({name: 'named', description: 'd', execute() {}})"
+    app.site.raw(script, path="/app.js", headers={"Content-Type": "text/javascript", "Cache-Control": "no-store"})
+    await app.open("import('/app.js'); setInterval(() => { debugger }, 1)")
+    await app.choose("named")
+    await app.bench.session().send("HeapProfiler.collectGarbage")
+    source = app.window.tool.source_view
+    app.window.tool.tabs.setCurrentWidget(source)
+    (mark,) = await eventually(source.code.extraSelections)
+    assert "'named'" in mark.cursor.block().text()
+    assert (await app.run("named")).outcome == "completed"
+
+
 async def test_a_source_url_that_the_page_made_up_is_not_fetched(app, tmp_path):
     (secret := tmp_path / "secret.js").write_text("the secret")
     register = "mc.registerTool({name: NAME, description: 'd', execute() {}})\\n//# sourceURL="
@@ -177,7 +191,8 @@ async def test_a_source_url_that_the_page_made_up_is_not_fetched(app, tmp_path):
     for name in ("file", "web"):
         await app.choose(name)
         app.window.tool.tabs.setCurrentWidget(source)
-        await eventually(lambda: "holds no source" in source.code.toPlainText())
+        await eventually(lambda: "registerTool({name: NAME" in source.code.toPlainText())
+        assert "the secret" not in source.code.toPlainText()
     assert "/bait" not in app.site.requests
 
 

@@ -61,6 +61,7 @@ async def test_a_lesson_plays_to_its_end_and_nothing_is_ticked_early(classroom, 
                 guide.source.setPlainText(text)
                 await use(guide, "Reload and check")
                 assert not guide.course.ticked and "Not yet" in guide.text.text()
+            assert bool(guide.source.extraSelections()) == (key == "3-routes-and-state")
             assert key != "4-cancel" or "first loaf" in guide.text.text()
         await use(guide, "Show me")
         await eventually(lambda: guide.course.ticked or guide.text.text(), True)
@@ -78,6 +79,7 @@ async def test_a_learner_does_it_by_hand_and_a_wrong_try_ticks_nothing(classroom
     app, guide = classroom, open_lesson(classroom.window, BUNDLED["5-two-signals"])
     await use(guide, "It is cancelled")
     await app.choose("print_report")
+    assert guide.pointer.target is not app.window.tools
     for order, ticked in ((["#paper"], False), (["#shut", "#paper"], True)):
         call = await app.press_run()
         await eventually(lambda call=call: call.activated_at)
@@ -87,7 +89,7 @@ async def test_a_learner_does_it_by_hand_and_a_wrong_try_ticks_nothing(classroom
         guide.refresh()
         assert guide.course.ticked is ticked
         app.window.tools.list.setFocus()
-    assert "The answer was" in guide.text.text()
+    assert "You said “It is cancelled”, but the answer is" in guide.text.text()
 
     guide = open_lesson(app.window, BUNDLED["5-two-signals"])
     await eventually(lambda: not guide.busy)

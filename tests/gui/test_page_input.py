@@ -172,3 +172,13 @@ async def test_the_picture_follows_the_panel_is_sharp_and_stops_when_hidden(laun
     await eventually(lambda: screencast.session, None)
     app.window.show()
     await eventually(lambda: screencast.session)
+
+
+async def test_a_click_on_a_tab_takes_the_keyboard_from_the_page(app):
+    await app.open(html="<input>")
+    await app.click_in_page("input")
+    bar = app.window.sidebar.tabBar()
+    QTest.mouseClick(
+        app.window.windowHandle(), Qt.MouseButton.LeftButton, pos=bar.mapTo(app.window, bar.tabRect(1).center())
+    )
+    assert (bar.currentIndex(), app.window.page.surface.hasFocus()) == (1, False)

@@ -239,3 +239,16 @@ async def test_drills(app, drill, careful, careless):
     assert "input: {n: 1}" in panel.session.walkthrough.text
     panel.session.walkthrough.saved_text = panel.session.walkthrough.text
     await app.window.walkthroughs.close_walkthrough()
+
+
+async def test_a_replay_after_a_crash_can_still_click(launch, site, tmp_path):
+    url = site.page("tool('crash', () => Symbol())", "<button onclick=\"tool('clicked')\">Go</button>")
+    app = await launch(url)
+    await app.run("crash")
+    click(await eventually(lambda: app.window.page.placeholder.button("Reload")))
+    await eventually(app.names, ["crash"])
+    (path := tmp_path / "w.yaml").write_text(f"version: 1\nurl: {url}\nsteps:\n- click: {{role: button, name: Go}}\n")
+    await app.window.walkthroughs.open(path)
+    app.do("Run the walkthrough")
+    await eventually(app.names, ["clicked", "crash"])
+    assert len(app.state.tabs) == 1

@@ -1,4 +1,4 @@
-import { initializeWebMCPPolyfill } from "polyfill5";
+import { cleanupWebMCPPolyfill, initializeWebMCPPolyfill } from "polyfill5";
 import { counterTool } from "./counter.js";
 
 initializeWebMCPPolyfill();
@@ -6,3 +6,4 @@ const life = new AbortController();
 const show = (by) => (document.querySelector("main").innerHTML = `<output>${by}</output>`);
 document.modelContext.registerTool(counterTool(show), { signal: life.signal });
 window.removeTool = () => life.abort();
+Object.assign(window, { cleanupWebMCPPolyfill, initializeWebMCPPolyfill });

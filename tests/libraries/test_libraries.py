@@ -10,6 +10,7 @@ from tests.support.scenarios import form
 from tests.support.waiting import eventually
 from webmcp_inspector.model import wording
 from webmcp_inspector.model.envelopes import unwrap
+from webmcp_inspector.model.lookup import name_for
 
 NO_WEBMCP = "--disable-features=WebMCP"
 
@@ -98,3 +99,28 @@ def test_the_command_line_marks_and_calls_a_polyfills_tool(built):
     assert "agent cannot see" in tool["note"]
     done = inspector("call", built / "polyfill5.html", "add", "--input", '{"by": 3}', f"--browser-arg={NO_WEBMCP}")
     assert '"count": 3' in done.stdout
+
+
+async def test_a_polyfill_that_is_removed_and_installed_anew(launch, built):
+    app = await launch(args=(NO_WEBMCP,))
+    register = """(document.modelContext ?? navigator.modelContext).registerTool(
+      {name: 'again', description: 'd', execute: async ({loop}) => { while (loop); return 'back' }})"""
+    for page in ("polyfill5", "polyfill2"):
+        await app.visit(str(built / f"{page}.html"))
+        await app.tool("add")
+        await app.js("cleanupWebMCPPolyfill()")
+        await eventually(app.names, [])
+        await app.js(f"initializeWebMCPPolyfill(), {register}")
+        assert unwrap((await app.run("again")).output) == "back"
+        await app.js(f"async () => {{ try {{ await {register} }} catch {{}} }}")
+        await eventually(lambda: "duplicate-name" in app.problem_codes())
+        stuck = await app.run("again", {"loop": True}, timeout=0.3)
+        assert (stuck.outcome, stuck.reason) == ("timed_out", "script stopped")
+
+
+async def test_a_polyfills_tool_beside_a_native_one_of_its_name(app, built):
+    await app.visit(str(built / "polyfill2.html"))
+    await app.js("document.modelContext.registerTool({name: 'add', description: 'd', execute: () => 'native'})")
+    await eventually(lambda: [name_for(tool) for tool in app.listed()], ["add", "add:polyfill"])
+    assert (await app.run("add")).output == "native"
+    assert unwrap((await app.run("add:polyfill", {"by": 1})).output) == {"count": 1}

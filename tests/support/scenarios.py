@@ -1,5 +1,6 @@
 """Pages whose tool `t` ends in each way that a call can. The window and the command line both run them."""
 
+import time
 from dataclasses import dataclass, field
 
 NEXT_PAGE = '<script type="application/ld+json">{"@type":"Order"}</script>'
@@ -8,6 +9,10 @@ ANSWER = "onsubmit='event.preventDefault(); event.respondWith({})'"
 
 def form(attributes="", fields="<input name=a><button>Go</button>", name="t"):
     return f"<form toolname={name} tooldescription=Form {attributes}>{fields}</form>"
+
+
+def shadow(mode, html):
+    return f"<div><template shadowrootmode={mode}>{html}</template></div>"
 
 
 @dataclass
@@ -22,6 +27,8 @@ class Scenario:
 
     def serve(self, site):
         site.page(html=NEXT_PAGE, path="/next")
+        site.raw("", path="/nothing", status=204)
+        site.routes["/slow"] = lambda _: time.sleep(1) or site.routes["/next"]
         site.page("tool('t', () => ((opener ?? parent).postMessage('called', '*'), never()))", path="/child")
         return site.page(self.script.replace("CROSS", site.url("", "localhost")), self.html)
 
@@ -43,6 +50,7 @@ def interrupted(reason):
     return {"outcome": "interrupted", "reason": reason}
 
 
+NO_PAGE = interrupted("form submitted, but no page loaded")
 FAILED = {"outcome": "failed"}
 CANCEL = {"cancel_after_ms": 100}
 BOTH = ["toolactivated", "toolcancel"]
@@ -101,6 +109,33 @@ SCENARIOS = {
     "form navigates": Scenario(completed([{"@type": "Order"}]), html=form("toolautosubmit action=/next")),
     "form submits to a new tab": Scenario(
         interrupted("form submitted to another tab or frame"), html=form("toolautosubmit action=/next target=_blank")
+    ),
+    "form closes a dialog": Scenario(NO_PAGE, html=f"<dialog open>{form('toolautosubmit method=dialog')}</dialog>"),
+    "form gets status 204": Scenario(NO_PAGE, html=form("toolautosubmit method=post action=/nothing")),
+    "form is routed in the page": Scenario(
+        NO_PAGE, "navigation.onnavigate = event => event.intercept()", form("toolautosubmit action=/next")
+    ),
+    "form gets a slow page": Scenario(completed([{"@type": "Order"}]), html=form("toolautosubmit action=/slow")),
+    "form in a shadow root submits to a new tab": Scenario(
+        interrupted("form submitted to another tab or frame"),
+        html=shadow("closed", form("toolautosubmit action=/next target=_blank")),
+    ),
+    "loops after an await": Scenario(
+        {"outcome": "timed_out", "reason": "script stopped", "verdict": "unknown"},
+        "tool('t', async () => { await sleep(0); for (;;); })",
+        limits={"timeout": 0.5},
+    ),
+    "returns an Error as its error": Scenario(
+        {"outcome": "returned_error"}, "tool('t', () => ({error: Error('Sold out')}))", says="Sold out"
+    ),
+    "returns a long number as text": Scenario(
+        {"outcome": "completed"}, "tool('t', () => '[9223372036854775807]')", says="agent gets those digits"
+    ),
+    "returns as it is cancelled": Scenario(
+        {"outcome": "cancelled", "verdict": "stopped"},
+        "tool('t', (_, {signal}) => new Promise(yes => signal.onabort = () => yes('charged')))",
+        limits=CANCEL,
+        says='returned the string "charged"',
     ),
     "form is reset": Scenario(
         {"outcome": "cancelled", "reason": "Tool execution cancelled by a form reset"},

@@ -45,7 +45,7 @@ def test_fuzzed_probe_reports_break_nothing():
         "polyfill-result",
     ]
     bench, chance = bench_with(), random.Random(1)
-    reader = ReportReader("top", bench.log.append, lambda: None)
+    reader = ReportReader("top", bench.log.append, lambda _: None, lambda *_: None)
     values = [
         *ODD,
         "Completed",

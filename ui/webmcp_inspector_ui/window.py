@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget, QWidget
 
@@ -78,7 +78,9 @@ class Window(QMainWindow):
         self._panes = Panes(self.sidebar, self.page, self.timeline, self.tool, self.details)
         self._rows = layout = column(self.toolbar, self.complaint, self.offer, self._panes.whole)
         layout.setStretchFactor(self._panes.whole, 1)
-        self.setCentralWidget(framed(layout))
+        self.setCentralWidget(ground := framed(layout))
+        # A click on a tab or a label takes the keyboard from the page too.
+        ground.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setStatusBar(self.status)
         self._panes.restore(self.controller.settings.layout)
 
@@ -97,6 +99,7 @@ class Window(QMainWindow):
         self._title_tabs()
         if record := self.toolbar.named.get("● Record"):
             record.setText("■ Stop recording" if self.walkthroughs.recorder else "● Record")
+            record.setEnabled(not self.controller.bench.reader)
             set_style(record, "tone", "bad" if self.walkthroughs.recorder else "")
         self.status.show_counts(self.tools.count, self.page.zoom)
         reader, top = self.controller.bench.reader, self.controller.top
@@ -124,6 +127,7 @@ class Window(QMainWindow):
     def deselect(self) -> None:
         self.tools.tool = self.tools.list.selected = self.tool.tool = None
         self.tool.setCurrentWidget(self.tool.placeholder)
+        self.timeline.view.select(None)
         self.details.show_nothing()
 
     def end_lesson(self) -> None:

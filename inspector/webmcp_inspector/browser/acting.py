@@ -69,6 +69,8 @@ class Hands:
             return None
 
         element: Locator | None = await self._until(look)
+        if element is None and not several and any(tab.has_crashed for tab in self._state.tabs.values()):
+            raise PageFellShort(f"Found no {wanted}. No step can act in a tab that has crashed: run from the start.")
         if element is None:
             raise PageFellShort(
                 f"{several} elements are {wanted}. Say which with nth." if several else f"The page shows no {wanted}."

@@ -71,6 +71,10 @@ class Session:
             raise reply
         return reply
 
+    async def catch_up(self) -> None:
+        """Returns once the page is free to answer, and all that it said before has been handled."""
+        await self.send("Runtime.getIsolateId")
+
     def fail_awaiting(self) -> None:
         """A crashed or closed target answers nothing."""
         awaiting, self._awaiting = self._awaiting, {}

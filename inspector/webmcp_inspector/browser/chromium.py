@@ -152,7 +152,7 @@ class Chromium:
         self._log.append(ev.TabOpened(self._log.now(), target, opener))
         self._begin(observer, running=True)
         with suppress(CommandError):
-            await observer.session.send("Runtime.getIsolateId")  # By its reply the replay has arrived.
+            await observer.session.catch_up()  # By then the replay has arrived.
         return observer
 
     async def _open_iframe(self, parent: Observer, params: Params) -> None:
@@ -214,13 +214,6 @@ class Chromium:
 
     async def ask(self, frame: str, function: str, *arguments: Any) -> Any:
         return await self.owner(frame).worlds.call(frame, function, *arguments)
-
-    async def source_of(self, frame: str, url: str) -> str:
-        """Only what the frame itself has loaded: the browser looks the address up, and fetches nothing."""
-        reply = await self.owner(frame).session.send("Page.getResourceContent", {"frameId": frame, "url": url})
-        if reply["base64Encoded"]:
-            raise CommandError("It is not text.")
-        return str(reply["content"])
 
     async def command_line(self) -> str:
         return str((await self.connection.send("SystemInfo.getInfo"))["commandLine"])

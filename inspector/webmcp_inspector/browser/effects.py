@@ -27,6 +27,8 @@ class Effects:
 
         def say(source: Params, level: str, text: str) -> None:
             stack = webmcp.stack_of(source.get("stackTrace"))
+            if not stack and source.get("url"):  # A syntax error has a place, but no stack.
+                stack = (ev.Location(source["url"], source["lineNumber"] + 1, source["columnNumber"] + 1),)
             self._count += 1
             log.weight += min(len(text), _MAX_TEXT)
             if not (stack and stack[0].url == OBSERVER_URL):

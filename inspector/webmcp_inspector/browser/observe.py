@@ -1,18 +1,16 @@
 """Watches one target, a tab or an out-of-process iframe, and logs what happens in its frames."""
 
-import asyncio
 from dataclasses import dataclass, field
 
 from webmcp_inspector.browser import webmcp
 from webmcp_inspector.browser.cdp import CommandError, Handler, Params, Session
+from webmcp_inspector.browser.lost_calls import LostCalls
 from webmcp_inspector.browser.worlds import Worlds
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.log import Log
 from webmcp_inspector.model.state import State
 
-# The answer to a call that navigated comes once the new document is parsed.
-_ANSWER_GRACE_S = 0.25
-_LONGEST_PARSE_S = 5.0
+_POLICY_HEADERS = ("permissions-policy", "feature-policy")
 
 
 @dataclass
@@ -28,13 +26,16 @@ class Shared:
     headless: bool
     # A frame belongs to the session in which its document last committed.
     owners: dict[str, "Observer"] = field(default_factory=dict)
+    # Whether a frame's document came with a Permissions-Policy header on tools, if its response was seen.
+    has_policy: dict[str, bool] = field(default_factory=dict)
 
 
 class Observer:
     def __init__(self, session: Session, shared: Shared, tab: str) -> None:
         self.session = session
         self.tab = tab
-        self.worlds = Worlds(session, shared.world, shared.log, shared.state)
+        self._lost_calls = LostCalls(session, shared.log, shared.state)
+        self.worlds = Worlds(session, shared.world, shared.log, shared.state, self._lost_calls.form_submitted)
         self.worlds.surveyor.explain_block = self._explain_block
         # Nobody sees a headless browser's own login prompt, so unless the window asks, it is declined.
         self.on_login: Handler = lambda params: session.post(
@@ -147,8 +148,12 @@ class Observer:
 
     async def _explain_block(self, frame: str) -> ev.Support:
         reply = await self.session.send("Page.getPermissionsPolicyState", {"frameId": frame})
-        reasons = [s.get("locator", {}).get("blockReason") for s in reply["states"] if s["feature"] == "tools"]
-        return "permissions-policy" if "Header" in reasons else "iframe-allow"
+        locator: Params = next((each.get("locator", {}) for each in reply["states"] if each["feature"] == "tools"), {})
+        if locator.get("blockReason") != "Header":
+            return "iframe-allow"
+        # Chromium blames the parent's header for a sandboxed iframe, even if there is no such header.
+        is_invented = locator["frameId"] != frame and self._shared.has_policy.get(locator["frameId"]) is False
+        return "iframe-allow" if is_invented else "permissions-policy"
 
     # Frames
 
@@ -196,6 +201,7 @@ class Observer:
         # On a swap the frame lives on in another process, whose session reports its new document.
         if params["reason"] == "remove":
             self._shared.owners.pop(params["frameId"], None)
+            self._shared.has_policy.pop(params["frameId"], None)
             self._emit(ev.FrameRemoved(self._log.now(), params["frameId"]))
 
     def _navigation_requested(self, params: Params) -> None:
@@ -222,7 +228,7 @@ class Observer:
         self._commit(params["frame"], "by page" if by_page else "by browser")
         # If the world is still there, the new document reuses the blank one's window.
         self.worlds.watch_tools(frame)
-        self._end_navigating_calls(frame, _LONGEST_PARSE_S)
+        self._lost_calls.committed(frame)
 
     def _route_changed(self, params: Params) -> None:
         self._page_navigates.discard(params["frameId"])
@@ -230,19 +236,9 @@ class Observer:
 
     def _lifecycle(self, params: Params) -> None:
         if params["name"] == "DOMContentLoaded":
-            self._end_navigating_calls(params["frameId"], _ANSWER_GRACE_S)
+            self._lost_calls.parsed(params["frameId"])
         if params["name"] in ("DOMContentLoaded", "load"):
             self.worlds.surveyor.plan(params["frameId"])
-
-    def _end_navigating_calls(self, frame: str, delay: float) -> None:
-        calls = [call for call in self._shared.state.open_calls if call.navigating and call.document.frame == frame]
-
-        def end() -> None:
-            if any(call.is_open for call in calls):
-                self._emit(ev.DocumentParsed(self._log.now(), frame))
-
-        if calls:
-            asyncio.get_running_loop().call_later(delay, end)
 
     def _loading(self, params: Params, loading: bool) -> None:
         if params["frameId"] == self.tab:
@@ -253,6 +249,8 @@ class Observer:
     def _response(self, params: Params) -> None:
         if params["type"] == "Document":
             self._statuses[params["loaderId"]] = params["response"]["status"]
+            policies = (text for name, text in params["response"]["headers"].items() if name.lower() in _POLICY_HEADERS)
+            self._shared.has_policy[params["frameId"]] = any("tools" in text for text in policies)
 
     def _request_failed(self, params: Params) -> None:
         if params["type"] == "Document" and not params.get("canceled"):

@@ -52,10 +52,16 @@ def page_location(stack: str) -> ev.Location | None:
 class ReportReader:
     """Reads the reports of one frame's isolated world."""
 
-    def __init__(self, frame: str, emit: Callable[[ev.Event], None], on_toolchange: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        frame: str,
+        emit: Callable[[ev.Event], None],
+        on_toolchange: Callable[[str], None],
+        on_submit: Callable[[str, str], None],
+    ) -> None:
         self.frame = frame
         self._emit = emit
-        self._on_toolchange = on_toolchange
+        self._on_toolchange, self._on_submit = on_toolchange, on_submit
         # Log time minus page time. The quickest delivery so far is the best estimate, on any pair of clocks.
         self._offset = float("inf")
         self._latest = 0.0
@@ -76,9 +82,9 @@ class ReportReader:
                 emit(ev.ToolCancelFired(at, frame, details[0]))
             elif kind == "toolchange":
                 emit(ev.ToolChangeFired(at, frame, details[0]))
-                self._on_toolchange()
+                self._on_toolchange(frame)
             elif kind == "answered":
-                self._on_toolchange()
+                self._on_toolchange(frame)
             elif kind == "touched":
                 emit(ev.PageTouched(at, frame))
             elif kind == "acted":
@@ -87,6 +93,8 @@ class ReportReader:
                 emit(ev.SecretEntered(at, tuple(details[0]), details[1]))
             elif kind == "submit":
                 emit(ev.FormSubmitted(at, frame, *details))
+            elif kind == "submit-proceeds":
+                self._on_submit(frame, details[0])
 
     def _read_probe(self, at: float, text: str) -> None:
         try:

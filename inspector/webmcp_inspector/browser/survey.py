@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from webmcp_inspector.browser.cdp import CommandError
@@ -20,8 +21,14 @@ _LONGEST_WAIT_MS = 2000
 
 
 class Surveyor:
-    def __init__(self, call: Callable[..., Awaitable[Any]], log: Log, state: State) -> None:
-        self._call = call
+    def __init__(
+        self,
+        call: Callable[..., Awaitable[Any]],
+        show_form: Callable[[str, int], Awaitable[None]],
+        log: Log,
+        state: State,
+    ) -> None:
+        self._call, self._show_form = call, show_form
         self._log = log
         self._state = state
         self._last_planned: dict[str, float] = {}
@@ -54,7 +61,11 @@ class Surveyor:
         schemaless = [tool.name for tool in asked.values() if tool.schema is None]
         forms = [tool.name for tool in asked.values() if tool.kind == "form"]
         try:
-            answer = json.loads(await self._call(frame, "survey", schemaless, forms, everything))
+            ask = partial(self._call, frame, "survey", schemaless, forms, everything)
+            answer = json.loads(await ask())
+            if nodes := [node for name in answer["hidden"] if (node := asked[name].node)]:
+                await asyncio.gather(*(self._show_form(frame, node) for node in nodes))
+                answer = json.loads(await ask())
             support = answer["support"]
             if support == "permissions-policy" and document.parent and self.explain_block:
                 support = await self.explain_block(frame)

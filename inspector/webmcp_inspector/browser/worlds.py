@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from webmcp_inspector.browser.cdp import CommandError, Params, Session, TargetGone
@@ -14,14 +16,17 @@ BINDING = "reportToInspector"
 
 
 class Worlds:
-    def __init__(self, session: Session, name: str, log: Log, state: State) -> None:
+    def __init__(
+        self, session: Session, name: str, log: Log, state: State, on_submit: Callable[[str, str], None]
+    ) -> None:
         self._session = session
         self._name = name
         self._log = log
         self._state = state
+        self._on_submit = on_submit
         self._readers: dict[int, ReportReader] = {}
         self._contexts: dict[str, int] = {}
-        self.surveyor = Surveyor(self.call, log, state)
+        self.surveyor = Surveyor(self.call, self._show_form, log, state)
         session.on(
             {
                 "Runtime.executionContextCreated": self._created,
@@ -74,6 +79,15 @@ class Worlds:
             "awaitPromise": True,
         }
 
+    async def _show_form(self, frame: str, node: int) -> None:
+        """No script can find one in a closed shadow root by itself."""
+        with suppress(CommandError, KeyError):
+            wanted = {"backendNodeId": node, "executionContextId": self._contexts[frame]}
+            form = {"objectId": (await self._session.send("DOM.resolveNode", wanted))["object"]["objectId"]}
+            adopt = "function () { inspector.adoptRootOf(this); }"
+            self._session.post("Runtime.callFunctionOn", {**form, "functionDeclaration": adopt})
+            self._session.post("Runtime.releaseObject", form)
+
     async def survey_all(self) -> None:
         await asyncio.gather(*(self.surveyor.survey(frame) for frame in self.frames()))
 
@@ -87,7 +101,7 @@ class Worlds:
             frame = context["auxData"]["frameId"]
             self._readers.pop(self._contexts.get(frame, -1), None)
             self._contexts[frame] = context["id"]
-            self._readers[context["id"]] = ReportReader(frame, self._log.append, lambda: self.surveyor.plan(frame))
+            self._readers[context["id"]] = ReportReader(frame, self._log.append, self.surveyor.plan, self._on_submit)
             self.watch_tools(frame)
             self.surveyor.plan(frame)
 

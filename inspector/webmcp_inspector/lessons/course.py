@@ -7,7 +7,7 @@ from webmcp_inspector.lessons.lesson import Lesson, Task
 from webmcp_inspector.lessons.progress import Progress, keep_progress, progress_of
 from webmcp_inspector.lessons.watching import Evidence
 from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.entries import Message
+from webmcp_inspector.model import wording
 from webmcp_inspector.walkthrough.addresses import Addresses
 from webmcp_inspector.walkthrough.runner import Runner
 from webmcp_inspector.walkthrough.steps import Cancel, Click, Note
@@ -26,6 +26,8 @@ class Course:
         self.progress = progress_of(lesson.key)
         self.index = 0
         self.ticked = False
+        # Of the page's source, where the last attempt at a repair failed.
+        self.error_line: int | None = None
         self._since = float("inf")
         self._evidence = Evidence(bench.state, [])
         self._server = bench.targets.server_of(lesson.folder)
@@ -71,6 +73,7 @@ class Course:
         style = {"/lesson.css": (LESSONS / "lesson.css").read_text(encoding="utf-8")}
         self._server.overrides = style | {f"/{name}": text for name, text in self.progress.edits.items()}
         self._bench.browser.watch_person()
+        await self._bench.replace_crashed_tab()
         await self._bench.open(self._server.url + self.page)
         await self._bench.ready()
 
@@ -112,11 +115,11 @@ class Course:
             # The solution must not replace what the learner wrote.
             self.progress.edits = self.progress.edits if keep else edits
         keep_progress(self.lesson.key, self.progress)
-        self.ticked = False
-        top, timeline = self._bench.state.documents.get(self._bench.tab or ""), self._bench.state.timeline
-        for row in timeline[-200:]:
-            if isinstance(row, Message) and row.document is top and row.event.level == "uncaught":
-                raise PageFellShort(f"The page has an error: {row.event.text[:300]}")
+        self.ticked, self.error_line = False, None
+        if (top := self._bench.state.documents.get(self._bench.tab or "")) and top.script_fault:
+            text, at = top.script_fault
+            self.error_line = at.line if at and at.url == top.url else None
+            raise PageFellShort(f"The page has an error{' in the marked line' * bool(self.error_line)}: {text}")
         await self._perform(self.task)
         self._tick()
 
@@ -130,4 +133,6 @@ class Course:
                 verdict = Verdict.of(str(step), 0, result, bench.masker)
                 sides = f"{verdict.path} should be {verdict.expected}, but is {verdict.actual}." * bool(verdict.path)
                 found = result.message if result.message and verdict.path != "outcome" else sides
+                if verdict.path == "cancel" and result.call:
+                    found = " ".join(remark.headline for remark in wording.remarks(result.call)) or found
                 raise PageFellShort(" ".join(f"{doing or f'{step}:'} {found}".split()))

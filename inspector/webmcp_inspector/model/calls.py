@@ -23,6 +23,7 @@ Waiting = Literal["dialog", "review", "navigation"]
 
 # A handler that settles this soon after the abort counts as having stopped.
 PROMPT_MS = 100
+SCRIPT_STOPPED = "script stopped"
 
 
 @dataclass(eq=False, slots=True)
@@ -139,7 +140,7 @@ class Call:
         if self.handler_started_at is None or self.events_uncertain:
             return "unknown"
         if self.settled is None:
-            return "unknown" if self.out_of_sight else "still_running"
+            return "unknown" if self.out_of_sight or self.reason == SCRIPT_STOPPED else "still_running"
         promptly = (self.settled_after_abort or 0) <= PROMPT_MS
         return "stopped" if promptly or self.settled.with_abort_reason else "ran_on"
 

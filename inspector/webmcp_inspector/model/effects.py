@@ -1,5 +1,7 @@
 """What went on in the page during a call. That is no proof that the call caused it."""
 
+import re
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from webmcp_inspector.model import events as ev
@@ -8,6 +10,7 @@ from webmcp_inspector.model.entries import AT_ONCE_MS, Entry, Message, Request, 
 from webmcp_inspector.model.pages import Document
 
 When = Literal["during", "after the cancel", "just after"]
+_SCRIPT_URL = re.compile(r"[^?#]*\.(m?js|jsx|tsx?)([?#].*)?")
 MAX_LISTED = 200
 _MAX_SEARCHED = 10_000
 
@@ -18,7 +21,8 @@ class Effect(NamedTuple):
 
 
 class EffectTracker:
-    def __init__(self, documents: dict[str, Document], timeline: list[Entry]) -> None:
+    def __init__(self, documents: dict[str, Document], timeline: list[Entry], on_fault: Callable[[], None]) -> None:
+        self._on_fault = on_fault
         self._documents = documents
         self._timeline = timeline
         self._requests: dict[str, Request] = {}
@@ -26,6 +30,8 @@ class EffectTracker:
     def logged(self, event: ev.ConsoleLogged) -> None:
         if document := self._documents.get(event.frame):
             self._timeline.append(Message(event.at, document, event))
+            if event.level == "uncaught":
+                self._note_fault(document, event.text.partition("\n")[0][:300], event.location)
 
     def request_started(self, event: ev.RequestStarted) -> None:
         if document := self._documents.get(event.frame):
@@ -35,6 +41,14 @@ class EffectTracker:
     def request_ended(self, event: ev.RequestEnded) -> None:
         if request := self._requests.pop(event.request, None):
             request.ended = event
+            failure = f"HTTP status {event.status}" if event.status >= 400 else event.error
+            if failure and failure != "cancelled" and _SCRIPT_URL.fullmatch(request.url):
+                self._note_fault(request.document, f"{request.url[:200]} did not load ({failure})", None)
+
+    def _note_fault(self, document: Document, text: str, location: ev.Location | None) -> None:
+        if document.script_fault is None:
+            document.script_fault = text, location
+            self._on_fault()
 
 
 def effects_of(timeline: list[Entry], call: Call, searched: int = _MAX_SEARCHED) -> tuple[list[Effect], bool]:

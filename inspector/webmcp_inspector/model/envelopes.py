@@ -65,6 +65,7 @@ def _says_failed(value: dict[str, Any]) -> bool:
         or value.get("success") is False
         or value.get("status") in ("error", "refused")
         or bool(value.get("error"))
+        or value == {"error": {}}  # What JSON makes of an Error.
     )
 
 

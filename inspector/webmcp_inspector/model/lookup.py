@@ -23,6 +23,11 @@ def matching_tools(state: State, name: str, frame: str | None) -> list[Tool]:
     return exact or numbered or [tool for tool in tools if frame in tool.document.url]
 
 
+def name_for(tool: Tool) -> str:
+    """What finds this tool. A polyfill's is NAME:polyfill where its frame has a native one of that name."""
+    return tool.slot if tool.name in tool.document.tools else tool.name
+
+
 def only_choice(tools: list[Tool], frame: str | None) -> Tool:
     if len(tools) == 1:
         return tools[0]

@@ -24,6 +24,8 @@ class Tab:
     title: str = ""
     loading: bool = False
     dialog: DialogOpened | None = None
+    # Playwright never again acts in such a tab, even after a reload.
+    has_crashed: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -55,6 +57,8 @@ class Document:
     # Until a person, a route or a call first stirred it, whatever it did was its own doing.
     stirred_at: float | None = None
     listed_problems: list[ProblemListed] = field(default_factory=list)
+    # The first error that nothing caught, or script that did not load.
+    script_fault: tuple[str, Location | None] | None = None
     api_reads: dict[str, ApiRead] = field(default_factory=dict)
 
     @property

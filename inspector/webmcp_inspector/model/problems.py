@@ -1,9 +1,10 @@
 """Why a tool is missing: each cause with its fix."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
-from webmcp_inspector.model.events import FormFault, Location, RegistrationRejected
+from webmcp_inspector.model.events import ApiRead, FormFault, Location, RegistrationRejected
 from webmcp_inspector.model.pages import Document
 from webmcp_inspector.model.state import State
 
@@ -40,14 +41,19 @@ _UNSUPPORTED = {
     ),
     "iframe-allow": (
         "The cross-origin iframe {url} may not use WebMCP.",
-        'Add allow="tools" to its <iframe> element, and to each iframe around it.',
+        'Add allow="tools" to its <iframe> element, and to each iframe around it. If its src is on another origin '
+        'than it ends up on, write allow="tools {origin}".',
     ),
     "origin-keying": (
         "{url} is not origin-keyed, and WebMCP needs that.",
         "Remove the Origin-Agent-Cluster: ?0 header, and do not set document.domain.",
     ),
 }
-_NAME_RULE = "A name is 1 to 128 of A-Z, a-z, 0-9, _, . and -."
+_POLICY_IN_IFRAME = (
+    "A Permissions-Policy header, its own or that of a page around it, forbids tools in the iframe {url}.",
+    'Remove tools=() from the header. A page around it must name its origin, as in tools=(self "{origin}").',
+)
+_NAME_RULE = "A name has 1 to 128 characters: ASCII letters, digits, underscores, dots and hyphens."
 _FORM_FAULTS = {
     "form-missing-name": ("{markup} has no toolname.", "Add a toolname attribute."),
     "form-missing-description": (
@@ -60,23 +66,31 @@ _FORM_FAULTS = {
         "Give each tool its own.",
     ),
 }
-# By the words of Chromium's message.
+_DUPLICATE = "duplicate-name", "Remove the first registration, by its signal, before you register the name again."
+# By the words in the first line of Chromium's message, or of a polyfill's.
 _REJECTIONS = {
-    "duplicate": (
-        "duplicate-name",
-        "Abort the first registration's signal before you register the name again.",
-    ),
+    "duplicate": _DUPLICATE,
+    "tool already registered": _DUPLICATE,
     "invalid tool name": ("invalid-name", _NAME_RULE),
     "description": ("missing-description", "Give the tool a description that is not empty."),
 }
 
 
 def problems(state: State) -> list[Problem]:
-    return [problem for document in state.documents_in_order() for problem in _of_document(document)]
+    found = [problem for document in state.documents_in_order() for problem in _of_document(document)]
+    if found or any(document.first_tool for document in state.documents.values()):
+        return found
+    # Only when nothing else explains an empty list: most pages have an error that has no bearing on their tools.
+    fix = "It may have kept tools from being registered. Mend it, and reload."
+    return [
+        Problem("script-error", f"A script failed: {document.script_fault[0]}", fix, document, document.script_fault[1])
+        for document in state.documents_in_order()
+        if document.script_fault and (document.parent is None or document.api_reads)
+    ]
 
 
 def webmcp_unavailable(document: Document) -> bool:
-    return document.support not in (None, "native") and not document.tools
+    return document.support not in (None, "native") and not (document.tools or document.has_polyfill)
 
 
 def _of_document(document: Document) -> Iterator[Problem]:
@@ -90,26 +104,40 @@ def _of_document(document: Document) -> Iterator[Problem]:
         # Most foreign iframes, such as adverts and videos, never meant to offer tools.
         indifferent = document.probed and not (document.api_reads or document.form_faults)
         if document.parent is None or not indifferent:
-            cause, fix = _UNSUPPORTED[document.support]
-            yield Problem(document.support, cause.format(url=document.url[:200]), fix, document)
+            by_policy_in_iframe = document.parent and document.support == "permissions-policy"
+            texts = _POLICY_IN_IFRAME if by_policy_in_iframe else _UNSUPPORTED[document.support]
+            cause, fix = (text.format(url=document.url[:200], origin=document.origin) for text in texts)
+            yield Problem(document.support, cause, fix, document)
+        if document.has_polyfill:
+            yield from (_of_rejection(document, rejection) for rejection in document.rejections.values())
     else:
         if document.http_status >= 400 and document.parent is None and not document.tools:
             cause = f"The server answered {document.url[:200]} with HTTP status {document.http_status}."
             yield Problem("http-error", cause, "Check the address, and whether it needs a login.", document)
         yield from (_of_rejection(document, rejection) for rejection in document.rejections.values())
         yield from (_of_form(document, fault) for fault in document.form_faults)
-        if (read := document.api_reads.get("navigator")) and _looked_only_there(document):
+        if (read := document.api_reads.get("navigator")) and _looked_only_there(document, read):
             cause = "The page looks only for navigator.modelContext, the old name, which this browser lacks."
             yield Problem("legacy-api", cause, "Use document.modelContext.", document, read.location)
 
 
-def _looked_only_there(document: Document) -> bool:
-    scripted = document.has_polyfill or "document" in document.api_reads
-    return not scripted and all(tool.kind == "form" for tool in document.tools.values())
+def _looked_only_there(document: Document, read: ApiRead) -> bool:
+    if document.has_polyfill or any(
+        t.kind != "form" for t in chain(document.tools.values(), document.former_tools.values())
+    ):
+        return False
+    # A polyfill that stands aside has read the present name earlier, in a function of its own.
+    other = document.api_reads.get("document")
+    return other is None or (other.at < read.at and _function_of(other) != _function_of(read))
+
+
+def _function_of(read: ApiRead) -> tuple[str, str] | None:
+    return read.location and (read.location.url, read.location.function)
 
 
 def _of_rejection(document: Document, rejection: RegistrationRejected) -> Problem:
-    known = (found for words, found in _REJECTIONS.items() if words in rejection.message.lower())
+    first_line = rejection.message.partition("\n")[0].lower()
+    known = (found for words, found in _REJECTIONS.items() if words in first_line)
     code, fix = next(known, ("registration-rejected", "Mend the arguments of registerTool."))
     cause = f"Registering “{rejection.tool}” was rejected with {rejection.error}: {rejection.message}"
     return Problem(code, cause, fix, document, rejection.location)

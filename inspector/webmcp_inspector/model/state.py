@@ -33,7 +33,7 @@ class State:
         self._registry = registry = Registry(self.timeline)
         self.history, self.toolchanges = registry.history, registry.toolchanges
         self._tracker = tracker = CallTracker(self.documents, self.timeline)
-        effects = EffectTracker(self.documents, self.timeline)
+        effects = EffectTracker(self.documents, self.timeline, self._surface_changed)
         self.calls = tracker.calls
         self.numbered_calls, self.invocations = tracker.numbered, tracker.by_invocation
         self.handler_runs = tracker.runs
@@ -112,6 +112,9 @@ class State:
                 handle_in_tab(tab, event)
         else:
             self._browser_handlers[kind](event)
+
+    def _surface_changed(self) -> None:
+        self.surface_version += 1
 
     @property
     def calls_begun(self) -> int:
@@ -210,7 +213,7 @@ class State:
     def _crashed(self, document: Document, event: ev.Crashed) -> None:
         left = self._drop(document.with_descendants(), "crash", event.at)
         document.children.clear()
-        document.crashed = True
+        document.crashed = document.tab.has_crashed = True
         self.documents[document.frame] = document
         if document.parent is None:
             document.tab.loading, document.tab.dialog = False, None

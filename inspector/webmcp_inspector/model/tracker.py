@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.calls import Call, Outcome
+from webmcp_inspector.model.calls import SCRIPT_STOPPED, Call, Outcome
 from webmcp_inspector.model.entries import Entry
 from webmcp_inspector.model.envelopes import returned_error
 from webmcp_inspector.model.pages import Document, Tab, slot_of
@@ -139,6 +139,7 @@ class CallTracker:
                 return "completed"
             call.error = ev.Thrown(message)
             return "returned_error"
+        was_stopped = call.settled is None and any(isinstance(extra, ev.ScriptStopped) for extra in call.extras)
         if event.status == "Canceled":
             call.cancel_row = call.cancel_row or len(self._timeline)
             if event.error_text and _CANCELLED_BY_CALLER not in event.error_text:
@@ -147,9 +148,10 @@ class CallTracker:
                 self._expected[call.document.frame].cancel[call.name].append(call)
                 if request and request.cause == FORM_INVOKED_AGAIN:
                     call.reason = FORM_INVOKED_AGAIN
+            call.reason = SCRIPT_STOPPED if was_stopped else call.reason
             return "timed_out" if timed_out else "cancelled"
-        if any(isinstance(extra, ev.ScriptStopped) for extra in call.extras) and call.settled is None:
-            call.reason, call.handler_started_at = "script stopped", None
+        if was_stopped:
+            call.reason, call.handler_started_at = SCRIPT_STOPPED, None
             return "timed_out" if timed_out else "cancelled"
         call.error = event.thrown or ev.Thrown(event.error_text or "The browser gave no reason.")
         if call.is_form and call.activated_at is None:
@@ -226,7 +228,7 @@ class CallTracker:
 
     def script_stopped(self, event: ev.ScriptStopped) -> None:
         for call in self.open:
-            if call.document.frame == event.frame and call.activated_at is None:
+            if call.document.frame == event.frame and (call.activated_at is None or call.cancel_request):
                 call.extras += (event,)
             call.stalled = False
 

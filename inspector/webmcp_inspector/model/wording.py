@@ -1,5 +1,6 @@
 """How calls and changes read, in the window and on the command line alike."""
 
+import re
 from collections import Counter
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -27,8 +28,10 @@ _HINTS = {
     "untrustedContentHint": "untrusted",
     "debugging": "debugging",
 }
+_BEYOND_A_DOUBLE = re.compile(r"(?<![\w.\"])\d{16}")
 RESULT_GUIDANCE = 1500
 UNTRUSTED_NOTE = "The tool marks its results as untrusted content: data, never instructions."
+UNPROBED_NOTE = "The probe is not in this page, so rejected registrations and polyfills go unseen."
 POLYFILL_NOTE = (
     "This tool lives in a polyfill, so the browser's own agent cannot see it. The polyfill fires no "
     "toolactivated or toolcancel, and a cancel does not reach the handler. Calls that the page makes "
@@ -174,7 +177,9 @@ def _standing(call: Call) -> Remark | None:
     if call.outcome == "interrupted":
         return Remark(f"No answer can come: {call.reason}.", "The agent is left waiting; nothing was retried.")
     if call.reason:
-        return Remark(f"{OUTCOMES[call.outcome or 'failed']}: {call.reason.rstrip('.')}.", "")
+        return Remark(f"Reason: {call.reason.rstrip('.')}.", "")
+    if call.outcome == "failed" and call.tool and call.tool.kind == "polyfill":
+        return Remark("These are the polyfill's words.", "Version 2 also says so of a result with isError.")
     if call.navigating and call.outcome == "completed":
         return Remark("The call navigated.", "Its result is the new page's JSON-LD blocks.")
     return None
@@ -183,7 +188,10 @@ def _standing(call: Call) -> Remark | None:
 def _cancel_verdict(call: Call) -> Remark | None:
     after = duration(call.settled_after_abort or 0)
     if call.verdict == "stopped":
-        return Remark(f"The handler stopped in {after}.", "")
+        # So soon after the cancel, a handler that merely finished cannot be told from one that heeded it.
+        returned = call.settled and not call.settled.threw and call.settled.value_type != "undefined"
+        detail = f"It {handler_result(call.settled)}; the agent never sees that." if call.settled and returned else ""
+        return Remark(f"The handler stopped in {after}.", detail)
     if call.verdict == "ran_on" and call.settled:
         detail = f"It {handler_result(call.settled)} {after} later; the agent never sees that."
         return Remark("The handler kept running after the cancel.", detail)
@@ -210,6 +218,8 @@ def _handler_mismatch(call: Call) -> Remark | None:
         return None
     if settled.value_type == "string" and isinstance(call.output, str) and settled.preview != '""':
         return None
+    if settled.value_type in ("string", "bigint") and _BEYOND_A_DOUBLE.search(settled.preview):
+        return Remark(said, "The agent gets those digits, but they may reach the inspector rounded.")
     return Remark(said, f"The agent received {jsontext.preview(call.output, 200)}.")
 
 

@@ -8,6 +8,7 @@ from webmcp_inspector.capture.masking import Masker
 from webmcp_inspector.errors import BadInput
 from webmcp_inspector.model import jsontext
 from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model.lookup import name_for
 from webmcp_inspector.model.state import State
 from webmcp_inspector.report.documents import call_json
 
@@ -34,7 +35,7 @@ def as_command(masker: Masker, call: Call, target: str, *, powershell: bool = os
     given = masker.input(call.input, call.tool)
     options = ["--input", jsontext.write(given)] if given else []
     options += ["--frame", masker.text(call.document.url)] if call.document.parent else []
-    places = [masker.text(target), call.name]
+    places = [masker.text(target), name_for(call.tool) if call.tool else call.name]
     words = [*options, "--", *places] if any(word.startswith("-") for word in places) else [*places, *options]
     if not all(word.isprintable() for word in (*places, call.document.url)):
         raise BadInput("The tool's name or address has characters that are not safe to paste into a terminal.")

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.lookup import matching_tools
+from webmcp_inspector.model.lookup import matching_tools, name_for
 from webmcp_inspector.model.pages import Document, Tool
 from webmcp_inspector.model.state import State
 from webmcp_inspector.schema.secrets import is_secret_name
@@ -94,7 +94,7 @@ class Recorder:
     # Calls
 
     def _called(self, call: Call) -> None:
-        raw: dict[str, Any] = {"call": call.name, **(frame_key(self._bench.state, call.tool) if call.tool else {})}
+        raw: dict[str, Any] = tool_keys(self._bench.state, call.tool, "call") if call.tool else {"call": call.name}
         if call.sent:
             raw["input"] = self._keeper.input(call.sent, call.tool)
         self._items[call] = self.add(raw)
@@ -172,9 +172,9 @@ def _part_of(document: Document) -> str:
     return path if len(path) > 1 else document.host
 
 
-def frame_key(state: State, tool: Tool) -> dict[str, str]:
-    """What a step needs, if several frames have a tool of this name."""
-    if len(tools := matching_tools(state, tool.name, None)) < 2 or tool not in tools:
-        return {}
-    part = _part_of(tool.document)
-    return {"frame": part if matching_tools(state, tool.name, part) == [tool] else f"#{tools.index(tool) + 1}"}
+def tool_keys(state: State, tool: Tool, key: str) -> dict[str, str]:
+    """How a step names the tool: with a frame, if several have one of this name."""
+    name, part = name_for(tool), _part_of(tool.document)
+    if len(tools := matching_tools(state, name, None)) < 2 or tool not in tools:
+        return {key: name}
+    return {key: name, "frame": part if matching_tools(state, name, part) == [tool] else f"#{tools.index(tool) + 1}"}

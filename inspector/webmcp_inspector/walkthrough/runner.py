@@ -72,6 +72,7 @@ class Runner:
             raise PageFellShort(result.message)
 
     async def _open(self, url: str) -> None:
+        await self._bench.replace_crashed_tab()
         await self._bench.open(url)
         await self._bench.ready()
         if problem := next((each for each in problems(self._bench.state) if each.code == "http-error"), None):

@@ -19,6 +19,15 @@ function typeName(value) {
   return typeof name === "string" && name ? name : "object";
 }
 
+const domErrorPrototype = DOMException.prototype;
+function errorPart(error, key) {
+  let holder = error;
+  while (holder && !getOwnPropertyDescriptor(holder, key)) holder = getPrototypeOf(holder);
+  const { get, value } = getOwnPropertyDescriptor(holder ?? {}, key) ?? {};
+  if (get) return holder === domErrorPrototype ? apply(get, error, []) : "(getter)";
+  return typeof value === "string" ? value : "";
+}
+
 // Returns the text, cut near `budget` characters, and whether JSON would lose part of the value.
 function describe(root, budget) {
   let lossy = false;
@@ -61,7 +70,7 @@ function describe(root, budget) {
     if (value === null) return spend("null");
     if (depth > MAX_DESCRIBED_DEPTH) return spend("…");
     budget -= 2;
-    if (value instanceof Error) return loses(`${value.name}: ${value.message}`.slice(0, Math.max(budget, 200)));
+    if (value instanceof Error) return loses(`${errorPart(value, "name")}: ${errorPart(value, "message")}`.slice(0, Math.max(budget, 200)));
     if (value instanceof Date) return spend(`Date(${apply(Date.prototype.toJSON, value, [])})`);
     if (value instanceof Map) {
       const entries = list(value, ([key, item]) => `${write(key, depth + 1)} => ${write(item, depth + 1)}`);

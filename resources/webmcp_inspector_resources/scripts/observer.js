@@ -40,6 +40,8 @@ const onCallEvent = trusted((event) => report(event.type, event.timeStamp, event
 
 // A form's fields shadow its methods and properties, so those are reached through the prototype.
 const attribute = (element, name) => Element.prototype.getAttribute.call(element, name);
+const selectAll = (root, selector) =>
+  (root === document ? Document : DocumentFragment).prototype.querySelectorAll.call(root, selector);
 
 function targetsAnotherFrame(form, submitter) {
   const target =
@@ -52,14 +54,15 @@ function targetsAnotherFrame(form, submitter) {
 }
 
 const onSubmit = trusted((event) => {
-  const name = attribute(event.target, "toolname");
+  const form = event.target;
+  const name = attribute(form, "toolname");
   if (!event.agentInvoked || !name) return;
   report("submit", event.timeStamp, name, false);
   // Whether the page prevents the submit is known only after its listeners have run.
   scheduler.postTask(() => {
-    if (!event.defaultPrevented && targetsAnotherFrame(event.target, event.submitter)) {
-      report("submit", performance.now(), name, true);
-    }
+    if (event.defaultPrevented) return;
+    if (targetsAnotherFrame(form, event.submitter)) report("submit", performance.now(), name, true);
+    else report("submit-proceeds", performance.now(), name);
   });
 });
 
@@ -87,6 +90,22 @@ function watchTools() {
   watchWindow();
 }
 
+// The document and its shadow roots: the open ones, and the closed ones in which the browser has shown us a form.
+const closedRoots = new Set();
+function allRoots() {
+  for (const root of closedRoots) if (!root.isConnected) closedRoots.delete(root);
+  const roots = new Set([document, ...closedRoots]);
+  for (const root of roots) {
+    for (const { shadowRoot } of selectAll(root, "*")) if (shadowRoot instanceof ShadowRoot) roots.add(shadowRoot);
+  }
+  return [...roots];
+}
+
+function adoptRootOf(form) {
+  const root = Node.prototype.getRootNode.call(form);
+  if (root instanceof ShadowRoot) closedRoots.add(root);
+}
+
 function listen(type, listener) {
   windowListeners.push([type, trusted(listener)]);
   watchWindow();
@@ -108,7 +127,7 @@ function tellProbe(...order) {
 listen("pointerdown", (event) => report("touched", event.timeStamp));
 listen("keydown", (event) => event.key === "Enter" && !event.repeat && report("touched", event.timeStamp));
 
-const inspector = (globalThis.inspector = { watchTools, listen, report, flush, tellProbe });
+const inspector = (globalThis.inspector = { watchTools, adoptRootOf, listen, report, flush, tellProbe });
 if (!isBlank(document) && !mayHaveTakenOverWindow()) watchTools();
 report("hello", performance.now());
 tellProbe("hello");

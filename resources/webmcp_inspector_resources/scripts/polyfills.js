@@ -1,12 +1,17 @@
 // Part of the probe, after probe.js. Finds a WebMCP polyfill, lists its tools and calls them.
 
 const MUTATORS = ["registerTool", "unregisterTool", "provideContext", "clearContext"];
+const RECHECK_MS = 250;
+const { hasOwn } = Object;
+const { postTask } = scheduler;
+const pageScheduler = scheduler;
 
 let polyfill = null;
 let listingPlanned = false;
 
 // The current polyfill mirrors the native API. Version 2 lists and calls through a testing object.
 async function polyfillTools() {
+  if (!polyfill) return [];
   return polyfill.getTools ? polyfill.getTools() : navigator.modelContextTesting.listTools();
 }
 
@@ -30,47 +35,85 @@ function planListing() {
   apply(Native.queueMicrotask, window, [listPolyfillTools]);
 }
 
+function installedPolyfill() {
+  // The current one's alias on navigator warns when it is read.
+  const found = (!nativeContext && document.modelContext) || (hasOwn(navigator, "modelContext") && navigator.modelContext);
+  return found && !(nativeContext && found instanceof ModelContext) ? found : null;
+}
+
+// A page can remove its polyfill, or install it anew, and nothing tells of a removal.
+let recheckPlanned = false;
 function adoptPolyfill() {
-  if (polyfill) return;
-  const installed = (holder) => Object.hasOwn(holder, "modelContext") && holder.modelContext;
-  const found = installed(navigator) || (!nativeContext && document.modelContext);
-  if (!found || (nativeContext && found instanceof ModelContext)) return;
-  polyfill = found;
-  if (found instanceof EventTarget) {
-    apply(addEventListener, found, ["toolchange", () => (report("polyfill-toolchange"), planListing())]);
-  } else {
-    // Version 2 has room for one change callback, and that is the page's.
-    const prototype = getPrototypeOf(found);
-    const holder = prototype === plainPrototype ? found : prototype;
-    for (const name of MUTATORS.filter((key) => typeof holder[key] === "function")) {
-      const value = around(holder[name], (original, self, args) => (planListing(), apply(original, self, args)));
-      defineProperty(holder, name, { value });
-    }
+  const found = installedPolyfill();
+  if (found !== polyfill) {
+    polyfill = found;
+    planListing();
+    if (found) watchPolyfill(found);
   }
+  if (polyfill && !recheckPlanned) {
+    recheckPlanned = true;
+    const recheck = () => ((recheckPlanned = false), quietly(adoptPolyfill));
+    apply(postTask, pageScheduler, [recheck, { __proto__: null, delay: RECHECK_MS }]);
+  }
+}
+
+const onPolyfillChange = () => (report("polyfill-toolchange"), planListing());
+const watchedHolders = new WeakSet();
+function watchPolyfill(found) {
+  if (found instanceof EventTarget) apply(addEventListener, found, ["toolchange", onPolyfillChange]);
+  // Version 2 has room for one change callback, and that is the page's.
+  const holder = hasOwn(found, "registerTool") ? found : getPrototypeOf(found);
+  if (watchedHolders.has(holder)) return;
+  watchedHolders.add(holder);
+  for (const name of MUTATORS.filter((key) => typeof holder[key] === "function")) {
+    defineProperty(holder, name, { value: around(holder[name], mutate) });
+  }
+}
+
+function mutate(original, self, args) {
   planListing();
+  const site = new Native.Error();
+  const rejected = (error) => {
+    quietly(() => reportRejection(args[0], "", args[1]?.signal, error, site));
+    throw error;
+  };
+  try {
+    const result = apply(original, self, args);
+    return result instanceof Native.Promise ? apply(then, result, [undefined, rejected]) : result;
+  } catch (error) {
+    rejected(error);
+  }
 }
 
 const polyfillCalls = new Map();
+
+function answer(id, status, text) {
+  if (polyfillCalls.delete(id)) report("polyfill-result", id, status, text);
+}
 
 orders.call = async (id, name, inputText) => {
   const controller = new Native.AbortController();
   const options = { signal: controller.signal };
   polyfillCalls.set(id, controller);
   try {
+    adoptPolyfill();
+    if (!polyfill) return answer(id, "Error", "The page has removed its polyfill.");
     const tool = polyfill.getTools && (await polyfillTools()).find((candidate) => candidate.name === name);
     const text = await (tool
       ? polyfill.executeTool(tool, inputText, options)
       : navigator.modelContextTesting.executeTool(name, inputText, options));
-    report("polyfill-result", id, "Completed", typeof text === "string" ? text : "null");
+    answer(id, "Completed", typeof text === "string" ? text : "null");
   } catch (error) {
-    if (options.signal.aborted) report("polyfill-result", id, "Canceled", "");
-    else report("polyfill-result", id, "Error", `${error?.message ?? error}`);
-  } finally {
-    polyfillCalls.delete(id);
+    answer(id, "Error", `${error?.message ?? error}`);
   }
 };
 
-orders.cancel = (id) => polyfillCalls.get(id)?.abort();
+// It answers by itself, as a call whose script was stopped never settles.
+orders.cancel = (id) => {
+  const controller = polyfillCalls.get(id);
+  answer(id, "Canceled", "");
+  controller?.abort();
+};
 
 // A getter would make `"modelContext" in navigator` true. A silent link at the end of navigator's
 // prototype chain hears the same question and leaves the answer alone. A polyfill asks it before it installs.

@@ -3,6 +3,7 @@
 
 const BUDGET = { ordinary: 2000, late: 100000 };
 const MAX_HELD_REPORTS = 1000;
+const MAX_NAVIGATOR_READS = 10;
 
 const { dispatchEvent, addEventListener } = EventTarget.prototype;
 const { preventDefault } = Event.prototype;
@@ -95,6 +96,16 @@ function watchedHandler(execute, registration) {
   };
 }
 
+function reportRejection(definition, nameRead, signal, error, site) {
+  // Aborting a registration at once, as React's StrictMode does, is no fault.
+  if (signal?.aborted && error === signal.reason) return;
+  const message = `${error?.message ?? error}`.replace(/^Failed to execute '\w+' on '\w+': /, "");
+  // The browser may have given up before it came to the name.
+  const name = nameRead || getOwnPropertyDescriptor(Object(definition), "name")?.value;
+  const shownName = typeof name === "string" ? name.slice(0, 200) : "";
+  report("rejected", shownName, `${error?.name}`, message.slice(0, 500), stackText(site));
+}
+
 function registerTool(original, self, args) {
   const registration = { name: "", signal: undefined, exposedTo: undefined };
   const [definition] = args;
@@ -105,15 +116,6 @@ function registerTool(original, self, args) {
     });
   }
   if (args.length > 1) args[1] = overheard(args[1], (key, value) => (registration[key] = value));
-  const rejected = (error) => {
-    // Aborting a registration at once, as React's StrictMode does, is no fault.
-    if (!registration.signal?.aborted || error !== registration.signal.reason) {
-      const message = `${error?.message ?? error}`.replace(/^Failed to execute '\w+' on '\w+': /, "");
-      // The browser may have given up before it came to the name.
-      const name = registration.name || getOwnPropertyDescriptor(Object(definition), "name")?.value;
-      report("rejected", typeof name === "string" ? name.slice(0, 200) : "", `${error?.name}`, message.slice(0, 500), stackText(site));
-    }
-  };
   const site = new Native.Error();
   const promise = apply(original, self, args);
   quietly(() => isArray(registration.exposedTo) && report("exposed", registration.name, registration.exposedTo));
@@ -121,16 +123,18 @@ function registerTool(original, self, args) {
   return apply(then, promise, [
     undefined,
     (error) => {
-      quietly(() => rejected(error));
+      quietly(() => reportRejection(definition, registration.name, registration.signal, error, site));
       throw error;
     },
   ]);
 }
 
-const readIn = { document: null, navigator: null };
+// Which of the two was read last tells whether the page's own code knows the present name.
+let reads = {};
 function noteRead(holder) {
-  if (readIn[holder] === document) return;
-  readIn[holder] = document;
+  if (reads.document !== document) reads = { document, last: "", turns: 0 };
+  if (reads.last === holder || (holder === "navigator" && ++reads.turns > MAX_NAVIGATOR_READS)) return;
+  reads.last = holder;
   quietly(() => report("read", holder, stackText(new Native.Error())));
 }
 

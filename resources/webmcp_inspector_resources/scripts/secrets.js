@@ -40,14 +40,10 @@ inspector.visibleText = (forPicture) => {
   const isShown = (element) => Element.prototype.checkVisibility.call(element, { visibilityProperty: true });
   const hasRoom = window === top || (innerWidth > 0 && innerHeight > 0 && (!frameElement || isShown(frameElement)));
   const texts = [document.documentElement?.innerText ?? ""];
-  const roots = [document];
-  for (const root of roots) {
-    for (const element of root.querySelectorAll("*")) {
-      if (element.shadowRoot) roots.push(element.shadowRoot);
-      if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
-        reportSecret(element === document.activeElement ? null : element);
-        if (forPicture && element.type !== "password" && element.type !== "hidden") texts.push(element.value);
-      }
+  for (const root of allRoots()) {
+    for (const field of selectAll(root, "input, textarea")) {
+      reportSecret(field === document.activeElement ? null : field);
+      if (forPicture && field.type !== "password" && field.type !== "hidden") texts.push(field.value);
     }
     if (root === document || !(isShown(root.host) || getComputedStyle(root.host).display === "contents")) continue;
     for (const node of root.childNodes) {

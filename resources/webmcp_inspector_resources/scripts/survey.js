@@ -5,15 +5,14 @@ const VALID_NAME = /^[A-Za-z0-9_.-]{1,128}$/;
 const MAX_FORM_FAULTS = 200;
 const ANSWER_MS = 700;
 
-const toolForms = () => [
-  ...Document.prototype.querySelectorAll.call(document, "form:is([toolname], [tooldescription], [toolautosubmit])"),
-];
+const toolForms = () =>
+  allRoots().flatMap((root) => [...selectAll(root, "form:is([toolname], [tooldescription], [toolautosubmit])")]);
 const formElements = Object.getOwnPropertyDescriptor(HTMLFormElement.prototype, "elements").get;
 
-function formFaults(scriptToolNames) {
+function formFaults(forms, scriptToolNames) {
   const taken = new Set(scriptToolNames);
   const faults = [];
-  for (const form of toolForms()) {
+  for (const form of forms) {
     const name = attribute(form, "toolname");
     let fault = null;
     if (name === null) fault = "form-missing-name";
@@ -84,7 +83,14 @@ inspector.survey = async (schemaless, formTools, everything) => {
   everything &&= result.whole;
   if (tools.length) watchTools();
 
-  const forms = new Map(toolForms().reverse().map((form) => [attribute(form, "toolname"), form]));
+  const allForms = toolForms();
+  for (const form of allForms) {
+    // A submit event does not leave its shadow root.
+    const root = Node.prototype.getRootNode.call(form);
+    if (root !== document) root.addEventListener("submit", onSubmit, true);
+  }
+  const forms = new Map(allForms.toReversed().map((form) => [attribute(form, "toolname"), form]));
+  result.hidden = formTools.filter((name) => !forms.has(name));
   const knownForms = new Set(formTools);
   const isForm = ({ name, description }) =>
     knownForms.has(name) || (forms.has(name) && attribute(forms.get(name), "tooldescription") === description);
@@ -103,7 +109,7 @@ inspector.survey = async (schemaless, formTools, everything) => {
   }
   // Where WebMCP is blocked, every tool form is one that went missing.
   const blocked = result.support === "native" ? [] : forms.keys();
-  result.faults = formFaults([...tools.filter((tool) => !isForm(tool)).map((tool) => tool.name), ...blocked]);
+  result.faults = formFaults(allForms, [...tools.filter((tool) => !isForm(tool)).map((tool) => tool.name), ...blocked]);
   return JSON.stringify(result);
 };
 

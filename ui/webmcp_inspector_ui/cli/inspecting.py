@@ -59,7 +59,7 @@ def _print_tools(state: State) -> None:
     if lines:
         terminal.out("\n".join(lines))
     else:
-        terminal.note("The page offers no tools.")
+        terminal.note("The page offers no tools." + ("" if state.probe else f" {wording.UNPROBED_NOTE}"))
     if any(tool.kind == "polyfill" for tool in state.tools()):
         terminal.note(f"[polyfill] {wording.POLYFILL_NOTE}")
 

@@ -47,7 +47,7 @@ class ToolPanel(QStackedWidget):
         self._forms: dict[tuple[Any, ...], Form] = {}
         self._described: tuple[Any, ...] = ()
         self.placeholder = Placeholder()
-        self.placeholder.say("No tool selected", "Choose a tool on the left to fill in its form and run it.")
+        self.placeholder.say("No tool selected", "Choose a tool on the left for its form, schema and source.")
         self.name = Label(size=15, mono=True, bold=True)
         self.description = Label(tone="muted")
         self.notice = Banner()

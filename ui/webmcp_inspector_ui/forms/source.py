@@ -1,13 +1,12 @@
 """Where a tool was registered, with the source around it."""
 
-from PySide6.QtGui import QColor, QTextCursor, QTextFormat
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from webmcp_inspector.browser.sources import source_at
 from webmcp_inspector.errors import InspectorError
 from webmcp_inspector.model import wording
 from webmcp_inspector.model.events import Location
 from webmcp_inspector.model.pages import Tool
-from webmcp_inspector_ui import theme
 from webmcp_inspector_ui.controller import Controller
 from webmcp_inspector_ui.forms.choices import Dropdown
 from webmcp_inspector_ui.widgets.basics import Label, button, column, one_line, printable
@@ -15,6 +14,7 @@ from webmcp_inspector_ui.widgets.code import Code
 
 _LINES_BEFORE, _LINES_AFTER = 8, 30
 _COLUMNS = 300
+_FRAMES_TRIED, _LINES_TO_NAME = 3, 4
 
 
 def excerpt(source: str, at: Location) -> tuple[str, int]:
@@ -61,31 +61,37 @@ class SourceView(QWidget):
         self.highlight.setVisible(tool.kind == "form")
         self.frames.setVisible(bool(tool.stack))
         self.code.put("")
+        self.code.mark_line(None)
         if tool.stack:
             labels = [one_line(f"{str(at).rpartition('/')[2]}  {at.function}", 100) for at in tool.stack]
             self.frames.show_choices(labels[0], labels[1:], None)
-            self._load(next((i for i, at in enumerate(tool.stack) if "node_modules" not in at.url), 0))
+            own = [index for index, at in enumerate(tool.stack) if "node_modules" not in at.url]
+            self._load(*own[:_FRAMES_TRIED] or [0])
 
-    def _load(self, index: int) -> None:
+    def _load(self, *frames: int) -> None:
         if tool := self._tool:
-            self.frames.setCurrentIndex(index)
-            self._controller.attempt(self._fetch(tool, tool.stack[index]))
+            self.frames.setCurrentIndex(frames[0])
+            self._controller.attempt(self._fetch(tool, frames))
 
-    async def _fetch(self, tool: Tool, at: Location) -> None:
-        try:
-            text, line = excerpt(await self._controller.bench.browser.source_of(tool.document.frame, at.url), at)
-        except InspectorError:
-            text, line = f"The browser holds no source for\n{at}", None
+    async def _fetch(self, tool: Tool, frames: tuple[int, ...]) -> None:
+        """Shows the first of these frames whose code names the tool: the others are likely to be helpers."""
+        found: dict[int, tuple[str, int | None]] = {}
+        chosen = frames[0]
+        for index in frames:
+            text, line = found[index] = await self._excerpt_at(tool, tool.stack[index])
+            if line is not None and tool.name in "\n".join(text.split("\n")[line : line + _LINES_TO_NAME]):
+                chosen = index
+                break
         if tool is self._tool:
-            self.code.put(text, "")
-            self.code.setExtraSelections([] if line is None else [self._mark(line)])
+            self.frames.setCurrentIndex(chosen)
+            self.code.put(found[chosen][0], "")
+            self.code.mark_line(found[chosen][1])
 
-    def _mark(self, line: int) -> QTextEdit.ExtraSelection:
-        mark = QTextEdit.ExtraSelection()
-        mark.cursor = QTextCursor(self.code.document().findBlockByNumber(line))
-        mark.format.setBackground(QColor(theme.tokens().warn_soft))
-        mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
-        return mark
+    async def _excerpt_at(self, tool: Tool, at: Location) -> tuple[str, int | None]:
+        try:
+            return excerpt(await source_at(self._controller.bench.browser, tool.document.frame, at), at)
+        except InspectorError:
+            return f"The browser holds no source for\n{at}", None
 
     def _highlight(self) -> None:
         if tool := self._tool:

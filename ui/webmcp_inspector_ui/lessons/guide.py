@@ -53,6 +53,7 @@ class Guide(QFrame):
         body.setStretch(0, 1)
         self.setLayout(column(top, body, margins=(14, 5, 12, 9), spacing=2))
         self._controller.refreshed.connect(self.refresh)
+        window.tools.list.picked.connect(self.refresh)
         self._do("Opening", self._begin(self.course.resume))
 
     def _do(self, doing: str, work: Coroutine[Any, Any, None]) -> None:
@@ -153,20 +154,15 @@ class Guide(QFrame):
             said = f"**Predict.** {task.predict.question}"
             offers = {choice: partial(self._predict, choice) for choice in task.predict.choices}
         elif course.ticked:
-            right = task.predict and self.prediction == task.predict.answer
-            verdict = (
-                "Done."
-                if not task.predict
-                else "As you predicted."
-                if right
-                else f"The answer was “{task.predict.answer}”."
-            )
-            said, offers = f"**✓ {verdict}** {task.then}", self._ways_on()
+            said, offers = f"**{self._verdict()}** {task.then}", self._ways_on()
         else:
             said = task.say + (f"\n**Not yet.** {self._fault}" if self._fault else "")
             offers = {"Show me": lambda: self._do("Showing", self._show_me())}
             if task.solution:
                 offers["Reload and check"] = lambda: self._do("Checking", course.try_repair(self.source.text()))
+        self.source.mark_line(course.error_line - 1 if course.error_line and self._fault else None)
+        if course.error_line and self._fault:
+            self.source.verticalScrollBar().setValue(course.error_line - 4)
         self.text.setText(rich(said.strip()).replace("\n", "<br>"))
         set_style(self, "tone", "good" if course.ticked else "")
         # The buttons are about to be replaced, and the keyboard must not lose its place.
@@ -182,6 +178,13 @@ class Guide(QFrame):
             self._offers.addWidget(made)
         if had_focus:
             self.take_focus()
+
+    def _verdict(self) -> str:
+        if (predict := self.course.task.predict) is None:
+            return "✓ Done."
+        if self.prediction == predict.answer:
+            return "✓ As you predicted."
+        return f"You said “{self.prediction}”, but the answer is “{predict.answer}”."
 
     def take_focus(self) -> None:
         (self if self.busy or not self.buttons else list(self.buttons.values())[-1]).setFocus()
@@ -218,6 +221,7 @@ def open_lesson(window: Window, lesson: Lesson) -> Guide:
 def close_lesson(window: Window) -> None:
     if guide := window.findChild(Guide):
         window.controller.refreshed.disconnect(guide.refresh)
+        window.tools.list.picked.disconnect(guide.refresh)
         guide.task.cancel()
         guide.course.close()
         guide.pointer.point_at(None)

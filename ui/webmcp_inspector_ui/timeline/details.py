@@ -17,7 +17,7 @@ from webmcp_inspector_ui.results.panel import ResultView
 from webmcp_inspector_ui.timeline.effects import EffectsView
 from webmcp_inspector_ui.timeline.painting import tone_of
 from webmcp_inspector_ui.walkthroughs.verdict import VerdictView
-from webmcp_inspector_ui.widgets.basics import STRETCH, column, framed, icon_button, printable
+from webmcp_inspector_ui.widgets.basics import STRETCH, column, framed, icon_button, one_line, printable
 from webmcp_inspector_ui.widgets.code import MAX_SHOWN, Code
 from webmcp_inspector_ui.widgets.messages import Banner, Offer, Placeholder
 
@@ -59,7 +59,7 @@ class DetailsPanel(QStackedWidget):
 
     def show_nothing(self) -> None:
         self.entry, self._shown = None, ()
-        self.placeholder.say("Nothing selected", "Run a tool, or choose a row of the timeline.")
+        self.placeholder.say("Nothing selected", "Choose a row of the timeline for its details.")
         self.setCurrentWidget(self.placeholder)
 
     @property
@@ -107,12 +107,14 @@ class DetailsPanel(QStackedWidget):
         if self.call_tabs.currentWidget() is self.effects:
             self.effects.show_call(call, effects, cut_short)
         story, status = steps(state, call), wording.status(call)
-        said = [*map(str, wording.remarks(call)), *(f"Note: {note}" for note in call.notes)]
+        returned = call.error.message if call.error and call.outcome == "returned_error" else ""
+        remarks = " ".join(map(str, wording.remarks(call)))
+        said = [line for line in (one_line(returned, 300), remarks, *(f"Note: {n}" for n in call.notes)) if line]
         if self._is_new(call, story, status, said):
             self.setCurrentWidget(self.call_tabs)
             self.input.put(jsontext.preview(masked_input(call.input, call.tool), MAX_SHOWN + 1, indent=2))
             self.lifecycle.put("\n".join(f"{wording.duration(step.at):>8}  {step.text}" for step in story), "")
             self.result.show_call(call)
             self.result.setVisible(call.has_output or call.error is not None)
-            self.banner.say(tone_of(call), status, " ".join(said))
+            self.banner.say(tone_of(call), status, "\n".join(said))
             self._banner_room.setVisible(bool(said) or call.outcome != "completed")

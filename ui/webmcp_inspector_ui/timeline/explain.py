@@ -28,6 +28,7 @@ class Explanation(QDialog):
         self._controller, self._call = controller, call
         self.arrows: list[Arrow] = []
         self.current: int | None = None
+        self._scale = max(1.0, min(theme.magnification(), (parent.width() - 56) / diagram.WIDTH))
         self.setWindowTitle(f"{one_line(call.name, 60)}, step by step")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.picture, self._scroll, self.sentence = QSvgWidget(), QScrollArea(), Label(size=15)
@@ -45,7 +46,7 @@ class Explanation(QDialog):
             column(
                 self._scroll,
                 self.sentence,
-                row(back, onward, self.play, STRETCH, *exports),
+                row(back, onward, self.play, STRETCH, *exports, button("Close", self.reject)),
                 margins=(12, 8, 12, 12),
                 spacing=8,
             )
@@ -55,7 +56,9 @@ class Explanation(QDialog):
         controller.refreshed.connect(self._follow_call)
         self.finished.connect(lambda: controller.show_moment(None))
         self._follow_call()
-        self.resize(diagram.WIDTH + 40, min(self.picture.height() + 110, parent.height() - 80))
+        self.resize(
+            self.picture.width() + 40, min(self.picture.height() + round(110 * self._scale), parent.height() - 80)
+        )
         self.move(parent.geometry().right() - self.width() - 8, parent.y() + 70)
         onward.setFocus()
 
@@ -75,7 +78,9 @@ class Explanation(QDialog):
         arrow = self.arrows[self.current]
         self._controller.show_moment(self._call.at + arrow.at + (5 if arrow.label == "toolchange" else 0))
         self._draw()
-        self._scroll.ensureVisible(0, diagram.TOP + diagram.ROW * self.current, 0, 2 * diagram.ROW)
+        self._scroll.ensureVisible(
+            0, round((diagram.TOP + diagram.ROW * self.current) * self._scale), 0, 2 * diagram.ROW
+        )
 
     def _toggle_play(self) -> None:
         playing = self._timer.isActive()
@@ -88,7 +93,7 @@ class Explanation(QDialog):
         t = theme.tokens()
         look = diagram.Look(t.surface, t.text, t.muted, t.border, t.accent, t.selection, theme.font().family())
         self.picture.load(QByteArray(diagram.svg_of(self.arrows, look, self.current).encode()))
-        self.picture.adjustSize()
+        self.picture.resize(self.picture.sizeHint() * self._scale)
         said = "Every arrow is an event that was seen. Step through them, and watch the tool list follow."
         self.sentence.put(
             said if self.current is None else self.arrows[min(self.current, len(self.arrows) - 1)].sentence

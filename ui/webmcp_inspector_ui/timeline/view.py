@@ -68,6 +68,9 @@ class TimelineView(RowList[Entry]):
     def spoken(self, item: Entry) -> str:
         return f"{item.name}: {wording.status(item)}" if isinstance(item, Call) else wording.title(item)
 
+    def tip(self, item: Entry) -> str:
+        return "\n".join([self.spoken(item), *(item.notes if isinstance(item, Call) else ())])
+
     def link_at(self, position: QPoint) -> Call | None:
         index = self.indexAt(position)
         entry = self.rows[index.row()] if index.isValid() and self.stage.live else None

@@ -95,7 +95,7 @@ class ToolsPanel(QWidget):
             return "Why are there no tools?", self.problems[0].message, more
         advice = "Tools appear as soon as the page calls registerTool or shows a <form toolname>."
         if not top.probed:
-            advice += " The probe is not in this page, so rejected registrations and polyfills go unseen."
+            advice += f" {wording.UNPROBED_NOTE}"
         return "No tools now" if top.first_tool else "No tools yet", advice, []
 
 

@@ -70,9 +70,9 @@ class Drills(QObject):
         panel.verdict.say(_LOOKS[grade][0], f"{title}: {_LOOKS[grade][1]}", verdict, offers)
 
     async def _add(self, name: "DrillName", tool: Tool, given: dict[str, Any]) -> None:
-        from webmcp_inspector.walkthrough.recorder import frame_key
+        from webmcp_inspector.walkthrough.recorder import tool_keys
 
         session = self._walkthroughs.ensure().session
-        step = {"drill": name, "tool": tool.name, **frame_key(self._controller.state, tool)}
+        step = {"drill": name, **tool_keys(self._controller.state, tool, "tool")}
         session.add(step | ({"input": session.keeper.input(given, tool)} if given else {}))
         self._panel.verdict.hide()

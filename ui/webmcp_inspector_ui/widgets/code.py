@@ -4,8 +4,17 @@ import re
 from collections.abc import Iterator
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QResizeEvent, QSyntaxHighlighter, QTextDocument
-from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy
+from PySide6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QMouseEvent,
+    QResizeEvent,
+    QSyntaxHighlighter,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+)
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit
 
 from webmcp_inspector_ui import theme
 
@@ -13,6 +22,8 @@ from webmcp_inspector_ui import theme
 MAX_SHOWN = 30_000
 _MAX_COLOURED_LINE = 2000
 _MAX_COLOURED_LINES = 400
+# See-through, so that it suits both themes.
+_MARK = QColor(240, 180, 40, 60)
 _JSON_TOKEN = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?|(-?\d[\d.eE+-]*)|\b(true|false|null)\b')
 
 
@@ -125,6 +136,15 @@ class Code(TextArea):
         super().mouseReleaseEvent(event)
         if event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection():
             self.clicked.emit()
+
+    def mark_line(self, line: int | None) -> None:
+        """Counted from 0."""
+        marks = [] if line is None else [QTextEdit.ExtraSelection()]
+        for mark in marks:
+            mark.cursor = QTextCursor(self.document().findBlockByNumber(line or 0))
+            mark.format.setBackground(_MARK)
+            mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
+        self.setExtraSelections(marks)
 
     def scroll_to(self, words: str) -> None:
         self.verticalScrollBar().setValue(self.document().find(words).blockNumber())

@@ -6,12 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QFrame, QLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QFrame, QLayout, QLineEdit, QPushButton, QToolButton, QWidget
 
+from webmcp_inspector_ui import theme
 from webmcp_inspector_ui.theme import Tone
 from webmcp_inspector_ui.widgets.basics import STRETCH, Label, button, clear, column, row, set_style
 
 Offer = tuple[str, Callable[[], Any]]
+# Where the system has no file dialog, Qt's own has black arrows, also on a dark ground.
+_FILE_DIALOG_ICONS = {"backButton": "arrow-left", "forwardButton": "arrow-right", "toParentButton": "arrow-up"}
 
 
 class _Message(QFrame):
@@ -134,6 +137,9 @@ async def chosen_files(
     """With the mode AnyFile it asks where to save."""
     dialog = QFileDialog(parent, title, filter=kinds)
     dialog.setFileMode(mode)
+    for each in dialog.findChildren(QToolButton):
+        if name := _FILE_DIALOG_ICONS.get(each.objectName()):
+            each.setIcon(theme.icon(name))
     if mode == QFileDialog.FileMode.AnyFile:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     if suggestion:

@@ -8,7 +8,7 @@ steps:
       - call: brew_tea
         cancel_after_ms: 600
         expect: {outcome: cancelled, cancel: stopped, events: [toolactivated, toolcancel]}
-    then: The handler passed its signal on to `wait`, so it stopped at once and no tea was made. The ✕ on the timeline is the page's `toolcancel` event.
+    then: The handler passed its signal on to `wait`, so it stopped at once and no tea was made. The red cross at the end of its bar on the timeline is the page's `toolcancel` event.
   - page: bread.html
     predict:
       question: "`bake_bread` never looks at its signal. If you cancel it, is a loaf baked?"

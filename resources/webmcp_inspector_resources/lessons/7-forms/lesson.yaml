@@ -26,4 +26,4 @@ steps:
       - click: {role: button, name: Clear}
       - await: loan
         expect: {outcome: cancelled, events: [toolactivated]}
-    then: Resetting the form is how a person says no. The agent is told “cancelled”, but there is no ✕, because `toolcancel` fires only when the caller cancels.
+    then: Resetting the form is how a person says no. The agent is told “cancelled”, but the call's bar does not end in a red cross. That would be `toolcancel`, which fires only when the caller cancels.

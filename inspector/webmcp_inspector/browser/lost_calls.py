@@ -1,0 +1,65 @@
+"""Ends the calls that Chromium has let go of and will never answer."""
+
+import asyncio
+from contextlib import suppress
+
+from webmcp_inspector.browser.cdp import CommandError, Session
+from webmcp_inspector.model import events as ev
+from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model.log import Log
+from webmcp_inspector.model.state import State
+from webmcp_inspector.tasks import spawn
+
+# The answer to a call that navigated comes once the new document is parsed.
+_ANSWER_GRACE_S = 0.25
+_LONGEST_PARSE_S = 5.0
+# A submit that leads anywhere has begun to load within two of these.
+_LOOK_S = 0.2
+
+
+class LostCalls:
+    def __init__(self, session: Session, log: Log, state: State) -> None:
+        self._session, self._log, self._state = session, log, state
+        self._loading: set[str] = set()
+        session.on(
+            {
+                "Page.frameStartedLoading": lambda params: self._loading.add(params["frameId"]),
+                "Page.frameStoppedLoading": lambda params: self._loading.discard(params["frameId"]),
+            }
+        )
+
+    def committed(self, frame: str) -> None:
+        self._end_navigating(frame, _LONGEST_PARSE_S)
+
+    def parsed(self, frame: str) -> None:
+        self._end_navigating(frame, _ANSWER_GRACE_S)
+
+    def form_submitted(self, frame: str, tool: str) -> None:
+        """Without `respondWith`, so only a new document in this frame can answer."""
+        for call in self._state.open_calls:
+            if call.is_form and call.submitted and (call.document.frame, call.name) == (frame, tool):
+                spawn(self._end_unless_a_page_loads(call))
+
+    def _end_navigating(self, frame: str, delay: float) -> None:
+        calls = [call for call in self._state.open_calls if call.navigating and call.document.frame == frame]
+
+        def end() -> None:
+            if any(call.is_open for call in calls):
+                self._log.append(ev.DocumentParsed(self._log.now(), frame))
+
+        if calls:
+            asyncio.get_running_loop().call_later(delay, end)
+
+    async def _end_unless_a_page_loads(self, call: Call) -> None:
+        """None does after method=dialog, a download, status 204, or a "Stay" at beforeunload."""
+        idle_looks = 0
+        with suppress(CommandError):
+            while call.is_open and not call.navigating:
+                if idle_looks == 2:
+                    reason = "form submitted, but no page loaded"
+                    self._log.append(ev.CallAbandoned(self._log.now(), call.number, reason))
+                    return
+                await asyncio.sleep(_LOOK_S)
+                await self._session.catch_up()
+                is_busy = call.document.frame in self._loading or call.document.tab.dialog
+                idle_looks = 0 if is_busy else idle_looks + 1
