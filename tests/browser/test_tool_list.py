@@ -168,7 +168,7 @@ async def test_the_source_of_a_registration_is_shown(app):
 
 
 async def test_the_source_outlasts_the_cache_and_opens_where_the_tool_is_named(app):
-    script = "const add = tool => document.modelContext.registerTool(tool);\n\n\n\n\n"
+    script = "const add = tool => document.modelContext.registerTool(tool);\n"
     script += "add({name: 'named', description: 'd', execute() {}})"
     app.site.raw(script, path="/app.js", headers={"Content-Type": "text/javascript", "Cache-Control": "no-store"})
     await app.open("import('/app.js'); setInterval(() => { debugger }, 1)")

@@ -151,6 +151,18 @@ def test_another_spelling_breaks_nothing(one, other):
     assert not any(change.breaking for change in diff(having(one), having(other)) + diff(having(other), having(one)))
 
 
+def test_an_object_that_is_split_by_its_tag_breaks_only_if_a_case_is_lost():
+    def case(*kinds, required=("kind",)):
+        return {"type": "object", "properties": {"kind": {"enum": [*kinds]}, "n": STRING}, "required": [*required]}
+
+    def breaks(*cases):
+        return any(change.breaking for change in diff(having(case("a", "b", "c")), having({"oneOf": [*cases]})))
+
+    assert not breaks(case("a"), case("b", "c"))
+    assert breaks(case("a"), case("b"))
+    assert breaks(case("a"), case("b", "c", required=("kind", "n")))
+
+
 def test_hints_tools_and_recursive_schemas():
     assert diff(having({"enum": ["a", "bb"]}), having({"enum": ["a", "bb"], "minLength": 2}))[0].breaking
     assert [change[1:3] for change in diff(None, None, readOnlyHint=True)] == [("annotations.readOnlyHint", True)]

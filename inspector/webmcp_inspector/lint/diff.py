@@ -122,7 +122,7 @@ class _Comparison:
 
     def _of_unions(self, old: Field, new: Field, path: Path) -> Iterator[Found]:
         olds, news = (each.shape.branches if each.kind == "union" else [each.shape] for each in (old, new))
-        for branch in olds[:100]:
+        for branch in (_split_by_tag(olds[0], news) if len(olds) == 1 else olds)[:100]:
             trials = [list(self.of(branch, other, path)) for other in news[:100]]
             best = min(
                 trials, key=lambda found: (sum(100 // (len(at) + 1) for at, breaks, _ in found if breaks), len(found))
@@ -147,6 +147,18 @@ class _Comparison:
         yield from _of_closing(old, new, path, "additionalProperties")
         if not (_is_closed(old, "additionalProperties") or _is_closed(new, "additionalProperties")):
             yield from self.of(old.member("*"), new.member("*"), (*path, "*"))
+
+
+def _split_by_tag(whole: Field, branches: list[Field]) -> list[Field]:
+    """One object for each value of a required enum, if that enum now chooses among the branches."""
+    if all(each.kind == "object" for each in (whole, *branches)):
+        members = whole.members(None)
+        for name in (name for name in members.names if name in members.required):
+            tags = [[jsontext.write(option.value) for option in each.shape.member(name).options] for each in branches]
+            are_apart = all(tags) and len(set().union(*tags)) == sum(map(len, tags))
+            if are_apart and 1 < len(options := whole.member(name).options) <= 100:
+                return [whole.with_member_fixed(name, option.value) for option in options]
+    return [whole]
 
 
 def _is_closed(field: Field, word: str) -> bool:

@@ -8,7 +8,8 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from webmcp_inspector.model import wording
 from webmcp_inspector.report.sequence import PARTIES, Arrow
 
-WIDTH, TOP, ROW = 980, 56, 44
+TOP, ROW = 56, 44
+_WIDTH, _BARE_WIDTH = 980, 650
 _LEFT, _GAP, _SENTENCES = 105, 160, 620
 
 
@@ -22,22 +23,25 @@ class Look(NamedTuple):
     font: str = "Inter, Helvetica, Arial, sans-serif"
 
 
+_ON_PAPER = Look()
+
+
 def _plain(text: str, limit: int) -> str:
     return "".join(each if each.isprintable() else " " for each in text[:limit]) + "…" * (len(text) > limit)
 
 
-def svg_of(arrows: list[Arrow], look: Look = Look(), current: int | None = None) -> str:  # noqa: B008
+def svg_of(arrows: list[Arrow], look: Look = _ON_PAPER, current: int | None = None, *, sentences: bool = True) -> str:
     """With `current`, that arrow stands out, and those after it are not drawn yet."""
-    height = TOP + ROW * len(arrows) + 8
-    size = {"width": str(WIDTH), "height": str(height), "viewBox": f"0 0 {WIDTH} {height}"}
+    width, height = _WIDTH if sentences else _BARE_WIDTH, TOP + ROW * len(arrows) + 8
+    size = {"width": str(width), "height": str(height), "viewBox": f"0 0 {width} {height}"}
     root = Element("svg", size | {"xmlns": "http://www.w3.org/2000/svg", "font-family": look.font})
 
     def add(tag: str, text: str | None = None, **attributes: object) -> None:
         SubElement(root, tag, {name.replace("_", "-"): str(value) for name, value in attributes.items()}).text = text
 
-    add("rect", width=WIDTH, height=height, fill=look.paper)
+    add("rect", width=width, height=height, fill=look.paper)
     if current is not None:
-        add("rect", y=TOP + ROW * current, width=WIDTH, height=ROW, rx=6, fill=look.soft)
+        add("rect", y=TOP + ROW * current, width=width, height=ROW, rx=6, fill=look.soft)
     places = {party: _LEFT + _GAP * index for index, party in enumerate(PARTIES)}
     for party, x in places.items():
         add("path", d=f"M{x} 40V{height}", stroke=look.line, stroke_width=2)
@@ -54,7 +58,7 @@ def svg_of(arrows: list[Arrow], look: Look = Look(), current: int | None = None)
             add("path", d=f"M{end} {y}l{11 * back} -5v10z", fill=ink)
         add("text", _plain(arrow.label, 24), x=(start + end) / 2, y=y - 8, text_anchor="middle", font_size=13, fill=ink)
         add("text", wording.duration(arrow.at), x=8, y=y + 4, font_size=12, fill=look.muted)
-        lines = textwrap.wrap(_plain(arrow.sentence, 300), 50, max_lines=3, placeholder="…")
+        lines = [] if not sentences else textwrap.wrap(_plain(arrow.sentence, 300), 50, max_lines=3, placeholder="…")
         for number, line in enumerate(lines):
             add("text", line, x=_SENTENCES, y=y - 4 + 14 * number - 7 * (len(lines) - 1), font_size=13, fill=ink)
     return tostring(root, encoding="unicode") + "\n"

@@ -272,6 +272,9 @@ class Field:
             self._children[name] = Field(self.checker, nodes)
         return self._children[name]
 
+    def with_member_fixed(self, name: str, value: Any) -> "Field":
+        return Field(self.checker, [{"properties": {name: {"const": value}}}, *self.nodes], self._decided, self._only)
+
     @property
     def is_map(self) -> bool:
         """Whether the schema invites keys of the person's own."""

@@ -28,6 +28,11 @@ def excerpt(source: str, at: Location) -> tuple[str, int]:
     return "\n".join(shown), at.line - first
 
 
+def _lines_until(name: str, text: str, line: int | None) -> int:
+    near = [] if line is None else text.split("\n")[line : line + _LINES_TO_NAME]
+    return next((count for count, each in enumerate(near) if name in each), _LINES_TO_NAME)
+
+
 class SourceView(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
@@ -74,14 +79,9 @@ class SourceView(QWidget):
             self._controller.attempt(self._fetch(tool, frames))
 
     async def _fetch(self, tool: Tool, frames: tuple[int, ...]) -> None:
-        """Shows the first of these frames whose code names the tool: the others are likely to be helpers."""
-        found: dict[int, tuple[str, int | None]] = {}
-        chosen = frames[0]
-        for index in frames:
-            text, line = found[index] = await self._excerpt_at(tool, tool.stack[index])
-            if line is not None and tool.name in "\n".join(text.split("\n")[line : line + _LINES_TO_NAME]):
-                chosen = index
-                break
+        """Shows the frame whose code names the tool soonest: the others are likely to be helpers."""
+        found = {index: await self._excerpt_at(tool, tool.stack[index]) for index in frames}
+        chosen = min(frames, key=lambda index: _lines_until(tool.name, *found[index]))
         if tool is self._tool:
             self.frames.setCurrentIndex(chosen)
             self.code.put(found[chosen][0], "")

@@ -28,7 +28,7 @@ class Explanation(QDialog):
         self._controller, self._call = controller, call
         self.arrows: list[Arrow] = []
         self.current: int | None = None
-        self._scale = max(1.0, min(theme.magnification(), (parent.width() - 56) / diagram.WIDTH))
+        self._scale = theme.magnification()
         self.setWindowTitle(f"{one_line(call.name, 60)}, step by step")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.picture, self._scroll, self.sentence = QSvgWidget(), QScrollArea(), Label(size=15)
@@ -92,7 +92,9 @@ class Explanation(QDialog):
     def _draw(self) -> None:
         t = theme.tokens()
         look = diagram.Look(t.surface, t.text, t.muted, t.border, t.accent, t.selection, theme.font().family())
-        self.picture.load(QByteArray(diagram.svg_of(self.arrows, look, self.current).encode()))
+        # Enlarged, the sentences would cover the tool list. The current one stands below.
+        svg = diagram.svg_of(self.arrows, look, self.current, sentences=self._scale == 1)
+        self.picture.load(QByteArray(svg.encode()))
         self.picture.resize(self.picture.sizeHint() * self._scale)
         said = "Every arrow is an event that was seen. Step through them, and watch the tool list follow."
         self.sentence.put(
