@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.support.driver import LEFT, click, press, type_keys
 from tests.support.waiting import eventually
+from webmcp_inspector_ui.viewport.picture import decode
 
 K, M = Qt.Key, Qt.KeyboardModifier
 VALUE = "document.querySelector('input').value"
@@ -182,3 +183,16 @@ async def test_a_click_on_a_tab_takes_the_keyboard_from_the_page(app):
         app.window.windowHandle(), Qt.MouseButton.LeftButton, pos=bar.mapTo(app.window, bar.tabRect(1).center())
     )
     assert (bar.currentIndex(), app.window.page.surface.hasFocus()) == (1, False)
+
+
+async def test_a_lost_frame_of_a_still_page_is_asked_for_again(app):
+    await app.open(html="<p>Still")
+    screencast, surface, lost = app.bench.browser.screencast, app.window.page.surface, []
+    await eventually(lambda: surface.image.width(), surface.width())
+    listeners, screencast.on_frame = screencast.on_frame, [lambda jpeg: lost.append(decode(jpeg).width())]
+    try:
+        app.window.page.set_device("phone")
+        await eventually(lambda: 390 in lost)
+    finally:
+        screencast.on_frame = listeners
+    await eventually(lambda: surface.image.width(), 390)

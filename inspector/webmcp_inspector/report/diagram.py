@@ -58,8 +58,8 @@ def svg_of(arrows: list[Arrow], look: Look = _ON_PAPER, current: int | None = No
             add("path", d=f"M{end} {y}l{11 * back} -5v10z", fill=ink)
         add("text", _plain(arrow.label, 24), x=(start + end) / 2, y=y - 8, text_anchor="middle", font_size=13, fill=ink)
         add("text", wording.duration(arrow.at), x=8, y=y + 4, font_size=12, fill=look.muted)
-        lines = [] if not sentences else textwrap.wrap(_plain(arrow.sentence, 300), 50, max_lines=3, placeholder="…")
-        for number, line in enumerate(lines):
+        lines = textwrap.wrap(_plain(arrow.sentence, 300), 50, max_lines=3, placeholder="…")
+        for number, line in enumerate(lines if sentences else ()):
             add("text", line, x=_SENTENCES, y=y - 4 + 14 * number - 7 * (len(lines) - 1), font_size=13, fill=ink)
     return tostring(root, encoding="unicode") + "\n"
 
