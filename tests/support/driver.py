@@ -3,7 +3,8 @@
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidgetItem
+from shiboken6 import Shiboken
 
 from tests.support.waiting import PATIENCE_S, eventually
 from webmcp_inspector.model.calls import Call
@@ -116,6 +117,8 @@ class Driver:
         for entry in self.state.timeline[self.first_row :][-25:]:
             self.window.timeline.reveal(entry)
         assert not self.window.grab().isNull()
+        # Such a wrapper outlives its item, and then corrupts memory.
+        assert not any(isinstance(each, QWidgetItem) for each in Shiboken.getAllValidWrappers())
 
     async def refreshed(self):
         """Until the timeline's rows follow its filter and the log."""

@@ -11,7 +11,7 @@ from webmcp_inspector.schema.values import path_text
 from webmcp_inspector_ui.forms import groups  # noqa: F401  Importing it offers its controls.
 from webmcp_inspector_ui.forms.editor import Form, Spot
 from webmcp_inspector_ui.forms.rows import Slot
-from webmcp_inspector_ui.widgets.basics import Label, button, caption, column
+from webmcp_inspector_ui.widgets.basics import Label, button, caption, column, parts_of
 
 _ROW_BUDGET = 60
 _MAX_LOOSE_ISSUES = 5
@@ -94,12 +94,13 @@ class FormView(QWidget):
 
 def _tab_stops(layout: QLayout | None) -> list[QWidget]:
     stops: list[QWidget] = []
-    for item in filter(None, map(layout.itemAt, range(layout.count()))) if layout else ():
-        widget = item.widget()
-        if widget and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
-            stops.append(widget)
+    for part in parts_of(layout) if layout else ():
+        if isinstance(part, QLayout):
+            stops += _tab_stops(part)
+        elif part.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            stops.append(part)
         else:
-            stops += _tab_stops(widget.layout() if widget else item.layout())
+            stops += _tab_stops(part.layout())
     return stops
 
 

@@ -194,6 +194,16 @@ def discard(widget: QWidget) -> None:
 
 
 def clear(layout: QLayout) -> None:
-    while item := layout.takeAt(0):
-        if widget := item.widget():
+    for widget in parts_of(layout):
+        if isinstance(widget, QWidget):
+            layout.removeWidget(widget)
             discard(widget)
+
+
+def parts_of(layout: QLayout) -> list[QWidget | QLayout]:
+    """In order. PySide keeps what `itemAt` returns after Qt has freed it, which corrupts memory."""
+    owner, direct = layout.parentWidget(), Qt.FindChildOption.FindDirectChildrenOnly
+    widgets = owner.findChildren(QWidget, options=direct) if owner and layout.count() else []
+    parts: list[QWidget | QLayout] = [*widgets, *layout.findChildren(QLayout, options=direct)]
+    places = {layout.indexOf(part): part for part in parts}
+    return [places[index] for index in sorted(places) if index >= 0]
