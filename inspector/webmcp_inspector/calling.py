@@ -42,11 +42,11 @@ class Caller:
         call = self._state.calls[-1]
         if polyfill:
             spawn(self._call_polyfill(call))
-        elif earlier:
+        elif tool.kind == "form":
             self._not_yet_sent.add(call)
             for other in earlier:
                 self.cancel(other, "form invoked again")
-            spawn(self._invoke_after(earlier, call))
+            spawn(self._invoke_form(earlier, call))
         else:
             self._invoke(call)
         return call
@@ -85,8 +85,12 @@ class Caller:
     def _pending_on_form(self, tool: Tool) -> list[Call]:
         return [call for call in self._state.open_calls if call.document is tool.document and call.name == tool.name]
 
-    async def _invoke_after(self, earlier: list[Call], call: Call) -> None:
+    async def _invoke_form(self, earlier: list[Call], call: Call) -> None:
         await self._until(lambda: not call.is_open or not any(other.is_open for other in earlier), None)
+        with suppress(CommandError):
+            # The submit of a form that has only just come would go unseen.
+            if (observer := self._browser.owner(call.document.frame)).worlds.forms_underway:
+                await observer.session.catch_up()
         self._not_yet_sent.discard(call)
         if call.is_open and not call.navigating:
             self._invoke(call)

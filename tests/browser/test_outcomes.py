@@ -1,5 +1,8 @@
 """Every call ends, with the right outcome."""
 
+import asyncio
+import threading
+
 import pytest
 
 from tests.support.driver import click
@@ -228,3 +231,22 @@ async def test_a_form_call_ends_when_the_person_stays_at_beforeunload(app):
     await eventually(lambda: call.waiting, "dialog")
     app.bench.answer_dialog(app.bench.tab, accept=False)
     assert (await app.ended(call)).reason == "form submitted, but no page loaded"
+
+
+@pytest.mark.parametrize("attributes", ["method=dialog", "method=post action=/nothing"])
+async def test_a_form_call_that_loads_no_page_ends_while_an_image_is_still_loading(app, attributes):
+    release = threading.Event()
+    app.site.raw("", path="/nothing", status=204)
+    app.site.routes["/image"] = lambda _: release.wait() and (404, {}, "")
+    try:
+        await app.bench.open(app.site.page(html=f"<img src=/image><dialog open>{form('toolautosubmit ' + attributes)}"))
+        assert (await app.run("t")).reason == "form submitted, but no page loaded"
+    finally:
+        release.set()
+
+
+async def test_the_submit_of_a_form_that_has_only_just_come_in_a_shadow_root_is_seen(app):
+    await app.open()
+    running = asyncio.ensure_future(app.run("t"))
+    await app.js(f"document.body.attachShadow({{mode: 'closed'}}).innerHTML = '{form('toolautosubmit target=_blank')}'")
+    assert (await running).reason == "form submitted to another tab or frame"

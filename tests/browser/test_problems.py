@@ -150,3 +150,16 @@ async def test_a_script_that_fails_explains_an_empty_list_only(app, html, says):
     await expect(app, "script-error", says.replace("SITE", app.site.url("")))
     await app.js(REGISTER.replace("mc?", "document.modelContext"))
     await eventually(app.problem_codes, [])
+
+
+async def test_a_request_that_is_no_script_is_not_blamed(app):
+    await app.visit(app.site.raw("<script>fetch('/segment.ts').then(answer => answer.text())</script>"))
+    await eventually(
+        lambda: any(getattr(row, "ended", None) and row.url.endswith(".ts") for row in app.state.timeline[-9:])
+    )
+    assert app.problem_codes() == []
+
+
+async def test_a_form_in_a_blocked_blank_iframe(app):
+    await app.open(f"""iframe('', {{allow: "tools 'none'"}}).contentDocument.body.innerHTML = '{form()}'""")
+    await expect(app, "iframe-allow", 'allow="tools"')

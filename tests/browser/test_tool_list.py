@@ -9,6 +9,7 @@ from playwright.async_api import Error as PlaywrightError
 from tests.support.driver import click
 from tests.support.scenarios import form
 from tests.support.waiting import PATIENCE_S, eventually
+from webmcp_inspector.browser.sources import source_at
 from webmcp_inspector.model.entries import ToolChanges
 from webmcp_inspector.model.pages import Document
 
@@ -179,6 +180,14 @@ async def test_the_source_outlasts_the_cache_and_opens_where_the_tool_is_named(a
     (mark,) = await eventually(source.code.extraSelections)
     assert "'named'" in mark.cursor.block().text()
     assert (await app.run("named")).outcome == "completed"
+
+
+async def test_the_source_is_the_right_one_of_two_scripts_on_a_line(app):
+    first = "document.modelContext.registerTool({name: 't', description: 'd', execute() {}})"
+    page = f"<script>{first}</script><script>function other() {{}}</script>"
+    await app.visit(app.site.raw(page, headers={"Cache-Control": "no-store"}))
+    tool = await app.tool("t")
+    assert first in await source_at(app.bench.browser, tool.document.frame, tool.stack[0])
 
 
 async def test_a_source_url_that_the_page_made_up_is_not_fetched(app, tmp_path):

@@ -64,7 +64,8 @@ class Effects:
                 end(name)
             if not request["url"].startswith(("data:", "blob:", "chrome")):
                 statuses[name], frame = 0, params.get("frameId") or session.target
-                log.append(ev.RequestStarted(log.now(), frame, name, request["method"], _cut(request["url"])))
+                url, is_script = _cut(request["url"]), params.get("type") == "Script"
+                log.append(ev.RequestStarted(log.now(), frame, name, request["method"], url, is_script))
 
         session.on(
             {

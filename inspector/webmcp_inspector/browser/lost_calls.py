@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from webmcp_inspector.browser.cdp import CommandError, Session
+from webmcp_inspector.browser.cdp import CommandError, Params, Session
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.log import Log
@@ -20,15 +20,25 @@ _LOOK_S = 0.2
 class LostCalls:
     def __init__(self, session: Session, log: Log, state: State) -> None:
         self._session, self._log, self._state = session, log, state
-        self._loading: set[str] = set()
+        # The request of each frame's navigation that is under way.
+        self._requests: dict[str, str] = {}
         session.on(
             {
-                "Page.frameStartedLoading": lambda params: self._loading.add(params["frameId"]),
-                "Page.frameStoppedLoading": lambda params: self._loading.discard(params["frameId"]),
+                "Page.frameStartedNavigating": self._started,
+                "Page.frameStoppedLoading": lambda params: self._ended(self._requests.get(params["frameId"])),
+                "Network.loadingFailed": lambda params: self._ended(params["requestId"]),
             }
         )
 
+    def _started(self, params: Params) -> None:
+        if params["navigationType"] not in ("sameDocument", "historySameDocument"):
+            self._requests[params["frameId"]] = params["loaderId"]
+
+    def _ended(self, request: str | None) -> None:
+        self._requests = {frame: each for frame, each in self._requests.items() if each != request}
+
     def committed(self, frame: str) -> None:
+        self._requests.pop(frame, None)
         self._end_navigating(frame, _LONGEST_PARSE_S)
 
     def parsed(self, frame: str) -> None:
@@ -61,5 +71,5 @@ class LostCalls:
                     return
                 await asyncio.sleep(_LOOK_S)
                 await self._session.catch_up()
-                is_busy = call.document.frame in self._loading or call.document.tab.dialog
+                is_busy = call.document.frame in self._requests or call.document.tab.dialog
                 idle_looks = 0 if is_busy else idle_looks + 1

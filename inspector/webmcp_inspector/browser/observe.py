@@ -114,6 +114,8 @@ class Observer:
                 document = self._shared.state.documents[frame]
                 if document.is_blank and len(document.tools) == 1:
                     self.worlds.watch_tools(frame)
+                if node := tool.get("backendNodeId"):
+                    self.worlds.watch_form(frame, node)
 
     def _release_tools(self) -> None:
         if (held := self._held_tools) is not None:

@@ -25,9 +25,10 @@ async def _from_debugger(browser: Chromium, target: str, frame: str, at: Locatio
         await session.send("Debugger.enable")
         for script in reversed(scripts):
             is_there = script["url"] == at.url and script.get("executionContextAuxData", {}).get("frameId") == frame
-            if is_there and at.url and script["startLine"] < at.line <= script["endLine"] + 1:
+            start, end = ((script[f"{edge}Line"], script[f"{edge}Column"]) for edge in ("start", "end"))
+            if is_there and at.url and start <= (at.line - 1, at.column - 1) <= end:
                 reply = await session.send("Debugger.getScriptSource", {"scriptId": script["scriptId"]})
-                return "\n" * int(script["startLine"]) + str(reply["scriptSource"])
+                return str("\n" * start[0] + " " * start[1] + reply["scriptSource"])
     finally:
         await browser.connection.try_send("Target.detachFromTarget", {"sessionId": session.id})
     raise CommandError("The browser holds no such script.")

@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import Any
 
 from webmcp_inspector.browser.cdp import CommandError
@@ -21,17 +20,12 @@ _LONGEST_WAIT_MS = 2000
 
 
 class Surveyor:
-    def __init__(
-        self,
-        call: Callable[..., Awaitable[Any]],
-        show_form: Callable[[str, int], Awaitable[None]],
-        log: Log,
-        state: State,
-    ) -> None:
-        self._call, self._show_form = call, show_form
+    def __init__(self, call: Callable[..., Awaitable[Any]], log: Log, state: State) -> None:
+        self._call = call
         self._log = log
         self._state = state
         self._last_planned: dict[str, float] = {}
+        self._deep: set[str] = set()
         # The protocol replays only the tools of a session's root frame; in these frames we must ask.
         self._unlisted: dict[str, Document] = {}
         self.explain_block: Callable[[str], Awaitable[ev.Support]] | None = None
@@ -41,6 +35,11 @@ class Surveyor:
         self.plan(document.frame)
 
     def plan(self, frame: str) -> None:
+        self._deep.add(frame)
+        self.plan_for_tools(frame)
+
+    def plan_for_tools(self, frame: str) -> None:
+        """Without the search for shadow roots, which a page that changes its tools often could not afford."""
         if frame not in self._last_planned:
             spawn(self._survey_when_quiet(frame))
         self._last_planned[frame] = self._log.now()
@@ -50,9 +49,11 @@ class Surveyor:
         while (wait := min(self._last_planned[frame] + _QUIET_MS, latest) - self._log.now()) > 1:
             await asyncio.sleep(wait / 1000)
         del self._last_planned[frame]
-        await self.survey(frame)
+        deep = frame in self._deep
+        self._deep.discard(frame)
+        await self.survey(frame, deep=deep)
 
-    async def survey(self, frame: str) -> None:
+    async def survey(self, frame: str, *, deep: bool = True) -> None:
         document = self._state.documents.get(frame)
         if document is None or document.crashed:
             return
@@ -61,11 +62,7 @@ class Surveyor:
         schemaless = [tool.name for tool in asked.values() if tool.schema is None]
         forms = [tool.name for tool in asked.values() if tool.kind == "form"]
         try:
-            ask = partial(self._call, frame, "survey", schemaless, forms, everything)
-            answer = json.loads(await ask())
-            if nodes := [node for name in answer["hidden"] if (node := asked[name].node)]:
-                await asyncio.gather(*(self._show_form(frame, node) for node in nodes))
-                answer = json.loads(await ask())
+            answer = json.loads(await self._call(frame, "survey", schemaless, forms, everything, deep))
             support = answer["support"]
             if support == "permissions-policy" and document.parent and self.explain_block:
                 support = await self.explain_block(frame)

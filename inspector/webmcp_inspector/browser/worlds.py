@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from webmcp_inspector.browser.cdp import CommandError, Params, Session, TargetGone
@@ -13,6 +12,7 @@ from webmcp_inspector.model.log import Log
 from webmcp_inspector.model.state import State
 
 BINDING = "reportToInspector"
+_WATCH_FORM = "function () { inspector.watchForm(this); }"
 
 
 class Worlds:
@@ -24,9 +24,10 @@ class Worlds:
         self._log = log
         self._state = state
         self._on_submit = on_submit
+        self.forms_underway = 0
         self._readers: dict[int, ReportReader] = {}
         self._contexts: dict[str, int] = {}
-        self.surveyor = Surveyor(self.call, self._show_form, log, state)
+        self.surveyor = Surveyor(self.call, log, state)
         session.on(
             {
                 "Runtime.executionContextCreated": self._created,
@@ -55,7 +56,7 @@ class Worlds:
         document = self._state.documents.get(frame)
         if document and (document.tools or not document.is_blank):
             self.post(frame, "watchTools")
-            self.surveyor.plan(frame)
+        self.surveyor.plan(frame)
 
     def post(self, frame: str, function: str, *arguments: Any) -> None:
         if frame in self._contexts:
@@ -79,14 +80,19 @@ class Worlds:
             "awaitPromise": True,
         }
 
-    async def _show_form(self, frame: str, node: int) -> None:
-        """No script can find one in a closed shadow root by itself."""
-        with suppress(CommandError, KeyError):
-            wanted = {"backendNodeId": node, "executionContextId": self._contexts[frame]}
-            form = {"objectId": (await self._session.send("DOM.resolveNode", wanted))["object"]["objectId"]}
-            adopt = "function () { inspector.adoptRootOf(this); }"
-            self._session.post("Runtime.callFunctionOn", {**form, "functionDeclaration": adopt})
-            self._session.post("Runtime.releaseObject", form)
+    def watch_form(self, frame: str, node: int) -> None:
+        """Hand it to the world, which cannot find one in a closed shadow root, nor one in an open root at once."""
+
+        def resolved(reply: Params | CommandError) -> None:
+            self.forms_underway -= 1
+            if not isinstance(reply, CommandError):
+                form = {"objectId": reply["object"]["objectId"]}
+                self._session.post("Runtime.callFunctionOn", {**form, "functionDeclaration": _WATCH_FORM})
+                self._session.post("Runtime.releaseObject", form)
+
+        if context := self._contexts.get(frame):
+            self.forms_underway += 1
+            self._session.post("DOM.resolveNode", {"backendNodeId": node, "executionContextId": context}, resolved)
 
     async def survey_all(self) -> None:
         await asyncio.gather(*(self.surveyor.survey(frame) for frame in self.frames()))
@@ -101,9 +107,10 @@ class Worlds:
             frame = context["auxData"]["frameId"]
             self._readers.pop(self._contexts.get(frame, -1), None)
             self._contexts[frame] = context["id"]
-            self._readers[context["id"]] = ReportReader(frame, self._log.append, self.surveyor.plan, self._on_submit)
+            self._readers[context["id"]] = ReportReader(
+                frame, self._log.append, self.surveyor.plan_for_tools, self._on_submit
+            )
             self.watch_tools(frame)
-            self.surveyor.plan(frame)
 
     def _forget(self, context: int) -> None:
         if reader := self._readers.pop(context, None):

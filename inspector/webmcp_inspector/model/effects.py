@@ -1,6 +1,5 @@
 """What went on in the page during a call. That is no proof that the call caused it."""
 
-import re
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
@@ -10,7 +9,6 @@ from webmcp_inspector.model.entries import AT_ONCE_MS, Entry, Message, Request, 
 from webmcp_inspector.model.pages import Document
 
 When = Literal["during", "after the cancel", "just after"]
-_SCRIPT_URL = re.compile(r"[^?#]*\.(m?js|jsx|tsx?)([?#].*)?")
 MAX_LISTED = 200
 _MAX_SEARCHED = 10_000
 
@@ -31,21 +29,24 @@ class EffectTracker:
         if document := self._documents.get(event.frame):
             self._timeline.append(Message(event.at, document, event))
             if event.level == "uncaught":
-                self._note_fault(document, event.text.partition("\n")[0][:300], event.location)
+                self._note_fault(document, event.text.partition("\n")[0], event.location)
 
     def request_started(self, event: ev.RequestStarted) -> None:
         if document := self._documents.get(event.frame):
-            self._requests[event.request] = request = Request(event.at, document, event.method, event.url)
+            self._requests[event.request] = request = Request(
+                event.at, document, event.method, event.url, event.is_script
+            )
             self._timeline.append(request)
 
     def request_ended(self, event: ev.RequestEnded) -> None:
         if request := self._requests.pop(event.request, None):
             request.ended = event
             failure = f"HTTP status {event.status}" if event.status >= 400 else event.error
-            if failure and failure != "cancelled" and _SCRIPT_URL.fullmatch(request.url):
-                self._note_fault(request.document, f"{request.url[:200]} did not load ({failure})", None)
+            if failure and failure != "cancelled" and request.is_script:
+                self._note_fault(request.document, f"{request.url} did not load ({failure})", None)
 
     def _note_fault(self, document: Document, text: str, location: ev.Location | None) -> None:
+        """The text stays whole: a secret that was cut could not be masked."""
         if document.script_fault is None:
             document.script_fault = text, location
             self._on_fault()

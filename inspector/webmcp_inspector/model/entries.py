@@ -71,6 +71,7 @@ class Request:
     document: Document
     method: str
     url: str
+    is_script: bool
     ended: RequestEnded | None = None
 
 

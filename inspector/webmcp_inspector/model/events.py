@@ -397,6 +397,7 @@ class RequestStarted(Event):
     request: str
     method: str
     url: str
+    is_script: bool = False
 
 
 @event

@@ -1,7 +1,6 @@
 """Why a tool is missing: each cause with its fix."""
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from webmcp_inspector.model.events import ApiRead, FormFault, Location, RegistrationRejected
@@ -108,7 +107,7 @@ def _of_document(document: Document) -> Iterator[Problem]:
             texts = _POLICY_IN_IFRAME if by_policy_in_iframe else _UNSUPPORTED[document.support]
             cause, fix = (text.format(url=document.url[:200], origin=document.origin) for text in texts)
             yield Problem(document.support, cause, fix, document)
-        if document.has_polyfill:
+        if document.support in ("no-webmcp", "insecure-context"):  # So they are a polyfill's.
             yield from (_of_rejection(document, rejection) for rejection in document.rejections.values())
     else:
         if document.http_status >= 400 and document.parent is None and not document.tools:
@@ -116,19 +115,19 @@ def _of_document(document: Document) -> Iterator[Problem]:
             yield Problem("http-error", cause, "Check the address, and whether it needs a login.", document)
         yield from (_of_rejection(document, rejection) for rejection in document.rejections.values())
         yield from (_of_form(document, fault) for fault in document.form_faults)
-        if (read := document.api_reads.get("navigator")) and _looked_only_there(document, read):
-            cause = "The page looks only for navigator.modelContext, the old name, which this browser lacks."
+        if (read := document.api_reads.get("navigator")) and (cause := _reliance_on_old_name(document, read)):
             yield Problem("legacy-api", cause, "Use document.modelContext.", document, read.location)
 
 
-def _looked_only_there(document: Document, read: ApiRead) -> bool:
-    if document.has_polyfill or any(
-        t.kind != "form" for t in chain(document.tools.values(), document.former_tools.values())
-    ):
-        return False
+def _reliance_on_old_name(document: Document, read: ApiRead) -> str:
+    old_name = "navigator.modelContext, the old name, which this browser lacks."
+    if (other := document.api_reads.get("document")) is None:
+        scripted = document.has_polyfill or any(tool.kind != "form" for tool in document.tools.values())
+        return "" if scripted else f"The page looks only for {old_name}"
     # A polyfill that stands aside has read the present name earlier, in a function of its own.
-    other = document.api_reads.get("document")
-    return other is None or (other.at < read.at and _function_of(other) != _function_of(read))
+    if document.first_tool is None and other.at < read.at and _function_of(other) != _function_of(read):
+        return f"The page has registered no tool, and last looked for {old_name}"
+    return ""
 
 
 def _function_of(read: ApiRead) -> tuple[str, str] | None:

@@ -3,7 +3,7 @@
 // Taken now, before the page can replace them.
 const { apply, getOwnPropertyDescriptor, getPrototypeOf, defineProperty } = Reflect;
 const { stringify, parse } = JSON;
-const { keys } = Object;
+const { keys, hasOwn } = Object;
 const { isArray } = Array;
 const plainPrototype = Object.prototype;
 const MAX_DESCRIBED_DEPTH = 12;

@@ -90,20 +90,32 @@ function watchTools() {
   watchWindow();
 }
 
-// The document and its shadow roots: the open ones, and the closed ones in which the browser has shown us a form.
-const closedRoots = new Set();
-function allRoots() {
-  for (const root of closedRoots) if (!root.isConnected) closedRoots.delete(root);
-  const roots = new Set([document, ...closedRoots]);
+// The shadow roots that a search has found, or in which the browser has shown us a form.
+const shadowRoots = new Set();
+function knownRoots() {
+  for (const root of shadowRoots) if (!root.isConnected) shadowRoots.delete(root);
+  return [document, ...shadowRoots];
+}
+
+// Looks at every element, which is dear on a large page.
+function searchRoots() {
+  const roots = new Set(knownRoots());
   for (const root of roots) {
-    for (const { shadowRoot } of selectAll(root, "*")) if (shadowRoot instanceof ShadowRoot) roots.add(shadowRoot);
+    for (const { shadowRoot } of selectAll(root, "*")) {
+      if (!(shadowRoot instanceof ShadowRoot)) continue;
+      roots.add(shadowRoot);
+      shadowRoots.add(shadowRoot);
+    }
   }
   return [...roots];
 }
 
-function adoptRootOf(form) {
+// A submit event does not leave its shadow root.
+function watchForm(form) {
   const root = Node.prototype.getRootNode.call(form);
-  if (root instanceof ShadowRoot) closedRoots.add(root);
+  if (!(root instanceof ShadowRoot)) return;
+  shadowRoots.add(root);
+  root.addEventListener("submit", onSubmit, true);
 }
 
 function listen(type, listener) {
@@ -127,7 +139,7 @@ function tellProbe(...order) {
 listen("pointerdown", (event) => report("touched", event.timeStamp));
 listen("keydown", (event) => event.key === "Enter" && !event.repeat && report("touched", event.timeStamp));
 
-const inspector = (globalThis.inspector = { watchTools, adoptRootOf, listen, report, flush, tellProbe });
+const inspector = (globalThis.inspector = { watchTools, watchForm, listen, report, flush, tellProbe });
 if (!isBlank(document) && !mayHaveTakenOverWindow()) watchTools();
 report("hello", performance.now());
 tellProbe("hello");

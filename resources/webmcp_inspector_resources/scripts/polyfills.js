@@ -2,9 +2,7 @@
 
 const MUTATORS = ["registerTool", "unregisterTool", "provideContext", "clearContext"];
 const RECHECK_MS = 250;
-const { hasOwn } = Object;
-const { postTask } = scheduler;
-const pageScheduler = scheduler;
+const postTask = scheduler.postTask.bind(scheduler);
 
 let polyfill = null;
 let listingPlanned = false;
@@ -53,7 +51,7 @@ function adoptPolyfill() {
   if (polyfill && !recheckPlanned) {
     recheckPlanned = true;
     const recheck = () => ((recheckPlanned = false), quietly(adoptPolyfill));
-    apply(postTask, pageScheduler, [recheck, { __proto__: null, delay: RECHECK_MS }]);
+    postTask(recheck, { __proto__: null, delay: RECHECK_MS });
   }
 }
 
@@ -66,24 +64,28 @@ function watchPolyfill(found) {
   if (watchedHolders.has(holder)) return;
   watchedHolders.add(holder);
   for (const name of MUTATORS.filter((key) => typeof holder[key] === "function")) {
-    defineProperty(holder, name, { value: around(holder[name], mutate) });
+    defineProperty(holder, name, { value: around(holder[name], watchedMutator(name)) });
   }
 }
 
-function mutate(original, self, args) {
+const watchedMutator = (method) => (original, self, args) => {
   planListing();
   const site = new Native.Error();
-  const rejected = (error) => {
-    quietly(() => reportRejection(args[0], "", args[1]?.signal, error, site));
-    throw error;
-  };
+  const name = method === "registerTool" ? "" : `${method}()`;
+  const noted = (error) => (quietly(() => reportRejection(args[0], name, args[1]?.signal, error, site)), error);
   try {
     const result = apply(original, self, args);
-    return result instanceof Native.Promise ? apply(then, result, [undefined, rejected]) : result;
+    if (!(result instanceof Native.Promise)) return result;
+    return apply(then, result, [
+      undefined,
+      (error) => {
+        throw noted(error);
+      },
+    ]);
   } catch (error) {
-    rejected(error);
+    throw noted(error);
   }
-}
+};
 
 const polyfillCalls = new Map();
 

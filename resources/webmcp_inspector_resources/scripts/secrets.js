@@ -40,7 +40,7 @@ inspector.visibleText = (forPicture) => {
   const isShown = (element) => Element.prototype.checkVisibility.call(element, { visibilityProperty: true });
   const hasRoom = window === top || (innerWidth > 0 && innerHeight > 0 && (!frameElement || isShown(frameElement)));
   const texts = [document.documentElement?.innerText ?? ""];
-  for (const root of allRoots()) {
+  for (const root of searchRoots()) {
     for (const field of selectAll(root, "input, textarea")) {
       reportSecret(field === document.activeElement ? null : field);
       if (forPicture && field.type !== "password" && field.type !== "hidden") texts.push(field.value);

@@ -6,7 +6,7 @@ const MAX_FORM_FAULTS = 200;
 const ANSWER_MS = 700;
 
 const toolForms = () =>
-  allRoots().flatMap((root) => [...selectAll(root, "form:is([toolname], [tooldescription], [toolautosubmit])")]);
+  knownRoots().flatMap((root) => [...selectAll(root, "form:is([toolname], [tooldescription], [toolautosubmit])")]);
 const formElements = Object.getOwnPropertyDescriptor(HTMLFormElement.prototype, "elements").get;
 
 function formFaults(forms, scriptToolNames) {
@@ -65,14 +65,17 @@ function schemaText(tool) {
 }
 
 // `schemaless` names tools that came without a schema, and `formTools` those known to be forms.
-// With `everything`, each tool is described in full.
-inspector.survey = async (schemaless, formTools, everything) => {
+// With `everything`, each tool is described in full. With `deep`, new shadow roots are looked for.
+inspector.survey = async (schemaless, formTools, everything, deep) => {
   watchWindow();
+  if (deep) searchRoots();
+  const allForms = toolForms();
+  allForms.forEach(watchForm);
   const result = { support: "native", probed: tellProbe("hello"), title: document.title, tools: [], faults: [] };
   if (!("modelContext" in document)) result.support = isSecureContext ? "no-webmcp" : "insecure-context";
   let tools = [];
   try {
-    tools = await getToolsInTime(documentToAsk(everything));
+    tools = await getToolsInTime(allForms.length ? document : documentToAsk(everything));
   } catch (error) {
     if (error.name === "NotAllowedError") result.support = "permissions-policy";
     else if (error.name === "SecurityError") result.support = "origin-keying";
@@ -83,14 +86,7 @@ inspector.survey = async (schemaless, formTools, everything) => {
   everything &&= result.whole;
   if (tools.length) watchTools();
 
-  const allForms = toolForms();
-  for (const form of allForms) {
-    // A submit event does not leave its shadow root.
-    const root = Node.prototype.getRootNode.call(form);
-    if (root !== document) root.addEventListener("submit", onSubmit, true);
-  }
   const forms = new Map(allForms.toReversed().map((form) => [attribute(form, "toolname"), form]));
-  result.hidden = formTools.filter((name) => !forms.has(name));
   const knownForms = new Set(formTools);
   const isForm = ({ name, description }) =>
     knownForms.has(name) || (forms.has(name) && attribute(forms.get(name), "tooldescription") === description);

@@ -139,12 +139,14 @@ class Code(TextArea):
 
     def mark_line(self, line: int | None) -> None:
         """Counted from 0."""
-        marks = [] if line is None else [QTextEdit.ExtraSelection()]
-        for mark in marks:
-            mark.cursor = QTextCursor(self.document().findBlockByNumber(line or 0))
-            mark.format.setBackground(_MARK)
-            mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
-        self.setExtraSelections(marks)
+        if line is None:
+            self.setExtraSelections([])
+            return
+        mark = QTextEdit.ExtraSelection()
+        mark.cursor = QTextCursor(self.document().findBlockByNumber(line))
+        mark.format.setBackground(_MARK)
+        mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
+        self.setExtraSelections([mark])
 
     def scroll_to(self, words: str) -> None:
         self.verticalScrollBar().setValue(self.document().find(words).blockNumber())
