@@ -89,6 +89,12 @@ SCENARIOS = {
     "navigates across origins": Scenario(
         FAILED, "tool('t', () => (location = 'CROSS/next', never()))", says="cross-origin navigation"
     ),
+    "navigates its iframe into another process": Scenario(
+        FAILED,
+        "iframe('', {srcdoc: `<script>document.modelContext.registerTool({name: 't', description: 'd', "
+        "execute: () => (location = 'CROSS/next', new Promise(() => {}))})<\\/script>`})",
+        says="cross-origin navigation",
+    ),
     "returns and navigates": Scenario(
         completed("first"), "tool('t', () => (setTimeout(() => location = '/next'), 'first'))"
     ),

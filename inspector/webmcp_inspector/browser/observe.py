@@ -26,6 +26,8 @@ class Shared:
     headless: bool
     # A frame belongs to the session in which its document last committed.
     owners: dict[str, "Observer"] = field(default_factory=dict)
+    # The frames whose page has asked to navigate. The new document may commit in another session.
+    page_navigates: set[str] = field(default_factory=set)
     # Whether a frame's document came with a Permissions-Policy header on tools, if its response was seen.
     has_policy: dict[str, bool] = field(default_factory=dict)
 
@@ -45,7 +47,7 @@ class Observer:
         self._shared = shared
         self._log = shared.log
         self._emit = shared.log.append
-        self._page_navigates: set[str] = set()
+        self._page_navigates = shared.page_navigates
         self._load_errors: dict[str, str] = {}
         self._statuses: dict[str, int] = {}
         self._held_tools: list[Params] | None = None
