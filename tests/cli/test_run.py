@@ -26,7 +26,7 @@ def test_the_example_passes_on_a_remote_server(tmp_path):
             done = inspector("run", EXAMPLE, "--connect", address, "--browser", installed_browsers()[0], cwd=tmp_path)
         finally:
             for process in (*psutil.Process(server.pid).children(), server):
-                process.terminate()
+                process.kill()
     assert "1 passed" in done.stdout
 
 
