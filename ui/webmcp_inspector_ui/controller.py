@@ -1,6 +1,7 @@
 """The window's hold on the workbench: starting it, reporting its errors, and pacing the panels' refreshes."""
 
 import asyncio
+import time
 from collections.abc import Callable, Coroutine
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +27,9 @@ from webmcp_inspector.workbench import Workbench
 _TICK_MS = 2
 _BURST_TICK_MS = 6
 _BURST_EVENTS = 40
-_BURST_REFRESH_MS = 250
+_BURST_REFRESH_S = 0.25
+# A refresh costs more the more rows there are, and nobody follows those of a capture as it is read.
+_READING_REFRESH_S = 1.5
 _MAX_RECENT = 20
 
 
@@ -83,14 +86,15 @@ class Controller(QObject):
 
     def plan_refresh(self) -> None:
         if self._waiting_since is None:
-            self._waiting_since = self.bench.log.now()
+            self._waiting_since = time.perf_counter()
             self._events_at_tick = len(self.bench.log.events)
             self._tick.start(_TICK_MS)
 
     def _on_tick(self) -> None:
-        count, now = len(self.bench.log.events), self.bench.log.now()
+        count, now = len(self.bench.log.events), time.perf_counter()
         in_burst = count - self._events_at_refresh > _BURST_EVENTS
-        if in_burst and count > self._events_at_tick and now - (self._waiting_since or 0) < _BURST_REFRESH_MS:
+        patience = _READING_REFRESH_S if self.bench.reader else _BURST_REFRESH_S
+        if in_burst and count > self._events_at_tick and now - (self._waiting_since or 0) < patience:
             self._events_at_tick = count
             self._tick.start(_BURST_TICK_MS)
             return

@@ -67,7 +67,8 @@ class FindingsPanel(QStackedWidget):
     def _on_pause(self) -> None:
         self._pauses += 1
         is_still = self._count == len(self._controller.bench.log.events)
-        if not self._busy and (is_still or self._pauses >= _MOST_PAUSES):
+        is_overdue = self._pauses >= _MOST_PAUSES and not self._controller.bench.reader
+        if not self._busy and (is_still or is_overdue):
             self._busy, self._pauses, self._linted = True, 0, len(self._controller.bench.log.events)
             self._controller.attempt(self._lint())
         self.refresh()
