@@ -54,6 +54,8 @@ async def launch(options: BrowserOptions) -> AsyncIterator[Launched]:
     async with AsyncExitStack() as stack:
         # Node, which runs Playwright's driver, then keeps its compiled code and starts a fifth sooner.
         os.environ.setdefault("NODE_COMPILE_CACHE", str(cache_folder() / "node"))
+        # Its helper threads then match the cores; the usual four crowd out the browser on a small machine.
+        os.environ.setdefault("NODE_OPTIONS", "--v8-pool-size=0")
         chromium = (await stack.enter_async_context(async_playwright())).chromium
         if options.attach:
             # Stopping the driver only disconnects, so nothing of the user's is closed.
