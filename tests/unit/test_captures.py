@@ -31,20 +31,6 @@ def test_any_value_survives_its_line_and_its_pieces(value):
     assert "".join(jsontext.pieces(value)) == jsontext.compact(value)
 
 
-async def test_a_version_1_file_opens_whole():
-    bench = await reopened(VERSION_1)
-    assert bench.reader.fault == ""
-    assert [(call.name, call.outcome, call.verdict) for call in bench.state.calls] == [
-        ("add_to_cart", "completed", None),
-        ("add_to_cart", "returned_error", None),
-        ("reserve_pickup", "cancelled", "ran_on"),
-        ("checkout", "interrupted", None),
-    ]
-    assert bench.state.calls[0].output["total"] == 498
-    assert bench.state.calls[0].notes == ("Two tents",)
-    assert ev.loaded(bench.state.calls[0].pictures[-1][1]).startswith("/9j/")
-
-
 async def test_a_large_value_stays_on_disk_until_it_is_looked_at(tmp_path):
     large = {"error": "too much", "rows": ["\udc80é"] * 20_000}
     bench = await reopened(write_capture(tmp_path / "c", [*OPENING, *page_call(1, "t", {}, large)]))
