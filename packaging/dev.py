@@ -36,7 +36,7 @@ QT_PACKAGES = [
     ),
     *("libxcb-randr0", "libxcb-render-util0", "libxcb-shape0", "libxcb-xinerama0", "libxcb-xkb1"),
 ]
-HAS_BROWSER = "from webmcp_inspector.browser.find import installed_browsers as f; raise SystemExit(not f())"
+HAS_BROWSER = "from webmcp_inspector.browser.launch.find import installed_browsers as f; raise SystemExit(not f())"
 
 
 def say(text: str) -> None:
@@ -44,7 +44,7 @@ def say(text: str) -> None:
 
 
 def run(*command: str, folder: Path = ROOT) -> None:
-    """A set-up step. What it prints is progress, so it stays off standard output."""
+    """Run a set-up step. What it prints is progress, so it stays off standard output."""
     if subprocess.call(command, cwd=folder, stdout=sys.stderr):
         sys.exit(f"This step failed: {shlex.join(command)}")
 
@@ -62,7 +62,7 @@ def is_debian_like() -> bool:
 
 
 def apt_install(packages: list[str]) -> bool:
-    """Install those that are missing. False if the person declines."""
+    """Install the packages that are missing. Return False if the person declines."""
     fields = "${db:Status-Status} ${Package} ${Provides}\n"
     listing = subprocess.run(["dpkg-query", "-W", "-f", fields], capture_output=True, text=True).stdout
     present = {
@@ -125,7 +125,7 @@ def set_up(*, for_tests: bool) -> None:
 
 
 def hand_over(*command: str) -> int:
-    """Become the command where the system can, so that signals reach it."""
+    """Replace this process with the command where the system can, so that signals reach it."""
     if os.name == "posix":
         os.execv(command[0], command)
     return subprocess.call(command)
@@ -134,7 +134,7 @@ def hand_over(*command: str) -> int:
 def test(arguments: list[str]) -> int:
     once("test-tools", [Path(__file__), LIBRARY_APPS / "package.json"], install_test_tools)
     checks = [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]]
-    commands = [*([] if arguments else checks), ["pytest", *arguments]]
+    commands = [*([] if arguments else checks), ["pytest", *(arguments or ["--numprocesses=2"])]]
     failed = [name for name, *rest in commands if subprocess.call([str(BIN / name), *rest], cwd=ROOT)]
     if failed:
         say(f"Failed: {', '.join(failed)}")

@@ -23,6 +23,6 @@ elif sys.argv[1:2] == ["-c"]:
 
     QApplication([])
 else:
-    from webmcp_inspector_ui.cli import main
+    from webmcp_inspector_ui.main import main
 
     main()

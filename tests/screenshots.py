@@ -1,4 +1,4 @@
-"""Takes the manual's pictures anew: .venv/bin/python -m tests.screenshots"""
+"""Takes the manual's screenshots: .venv/bin/python -m tests.screenshots"""
 
 import asyncio
 import os
@@ -8,12 +8,12 @@ from pathlib import Path
 from tests.bench.rig import run_in_qt, window_on
 from tests.support.screen import ensure_screen
 from tests.support.waiting import eventually
-from webmcp_inspector.folders import HOME_VARIABLE
 from webmcp_inspector.lessons.lesson import read_lesson
+from webmcp_inspector.storage.files import HOME_VARIABLE
 from webmcp_inspector_resources import LESSONS
-from webmcp_inspector_ui import choices
-from webmcp_inspector_ui.lessons.guide import open_lesson
-from webmcp_inspector_ui.timeline.explain import Explanation
+from webmcp_inspector_ui.gui import preferences
+from webmcp_inspector_ui.gui.lessons.host import open_lesson
+from webmcp_inspector_ui.gui.timeline.explain import ExplainDialog
 
 ROOT = Path(__file__).parent.parent
 TRIP = """tool('plan_trip', undefined, {description: 'Plan a trip with one or more stops.', inputSchema: {required: ['from'], properties: {
@@ -29,7 +29,7 @@ async def take(widget, name):
 async def main():
     async with window_on(None) as app:
         window = app.window
-        await app.bench.ready()
+        await app.session.ready()
         await app.run("add_to_cart", {"sku": "PACK-45"})
         await asyncio.sleep(0.4)
         await app.run("add_to_cart", {"sku": "TENT-2P", "quantity": 2})
@@ -38,11 +38,11 @@ async def main():
         waiting = await app.start("stock_alert", {"sku": "PACK-45", "email": "ada@example.com"})
         await app.choose("add_to_cart")
         window.tool.inputs().use({"sku": "TENT-2P", "quantity": 2})
-        window.timeline.reveal(late)
+        window.selection.select_row(late)
         await take(window, "window")
-        app.bench.cancel(waiting)
+        app.session.cancel(waiting)
         app.do("Explain it")
-        await take(dialog := await eventually(lambda: window.findChild(Explanation)), "explain")
+        await take(dialog := await eventually(lambda: window.findChild(ExplainDialog)), "explain")
         dialog.close()
 
         failing = Path(os.environ[HOME_VARIABLE], "failing.yaml")
@@ -51,10 +51,10 @@ async def main():
         )
         await window.walkthroughs.open(failing)
         window.walkthroughs.panel.play()
-        await eventually(window.details.verdict.isVisible)
+        await eventually(window.details.report.isVisible)
         await take(window, "walkthrough")
 
-        choices.set_theme(app.controller, "dark")
+        preferences.set_theme(app.controller, "dark")
         await app.open(TRIP)
         window.sidebar.setCurrentIndex(0)
         await app.choose("plan_trip")
@@ -64,7 +64,7 @@ async def main():
         window.tool.setMinimumHeight(690)
         await take(window.tool, "form")
         window.tool.setMinimumHeight(0)
-        choices.set_theme(app.controller, "light")
+        preferences.set_theme(app.controller, "light")
 
     async with window_on() as app:
         app.window.resize(1280, 720)

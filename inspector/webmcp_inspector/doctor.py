@@ -3,14 +3,14 @@
 import os
 import subprocess
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import Literal, NamedTuple
 
-from webmcp_inspector.browser.launch import SANDBOX_FIX, is_root
-from webmcp_inspector.browser.options import BrowserOptions
+from webmcp_inspector.browser.launch.launcher import SANDBOX_FIX, is_root
 from webmcp_inspector.errors import InspectorError
-from webmcp_inspector.settings import load_settings, settings_path
-from webmcp_inspector.workbench import Workbench
+from webmcp_inspector.options import BrowserOptions
+from webmcp_inspector.session.live import LiveSession
+from webmcp_inspector.storage.settings import SETTINGS
 from webmcp_inspector_resources import CHECK_PAGE
 
 _OPEN_QT = "from PySide6.QtWidgets import QApplication; QApplication([])"
@@ -20,45 +20,49 @@ _QT_FIX = (
 )
 
 
-class Check(NamedTuple):
+class Diagnostic(NamedTuple):
+    """The result of one of the doctor's checks."""
+
     name: str
     status: Literal["ok", "warning", "failed"]
     message: str
 
 
-async def examine(options: BrowserOptions) -> AsyncIterator[Check]:
-    fault = load_settings()[1]
-    yield Check("Settings", "warning" if fault else "ok", fault or str(settings_path()))
+async def examine(options: BrowserOptions, warn: Callable[[str], None]) -> AsyncIterator[Diagnostic]:
+    """Yield the result of each check as it is made."""
+    unreadable = SETTINGS.load()[1]
+    yield Diagnostic("Settings", "warning" if unreadable else "ok", unreadable or str(SETTINGS.path))
     stage = "Browser"
     try:
-        async with Workbench(options) as bench:
-            yield Check(stage, "ok", f"{bench.state.product} at {bench.browser.executable or options.attach}")
-            if not options.attach:
-                for check in _safety(await bench.browser.command_line(), options):
-                    yield check
+        async with LiveSession(options, warn) as session:
+            await session.start()
+            executable, command_line = await session.describe_browser()
+            yield Diagnostic(stage, "ok", f"{session.state.product} at {executable or options.attach}")
+            for diagnostic in [] if options.attach else _safety(command_line, options):
+                yield diagnostic
             stage = "WebMCP"
-            yield await _real_call(bench)
+            yield await _real_call(session)
     except InspectorError as error:
-        yield Check(stage, "failed", str(error))
-    fault = window_fault()
-    yield Check("Window", "warning" if fault else "ok", fault or "Qt opens")
+        yield Diagnostic(stage, "failed", str(error))
+    reason = window_error()
+    yield Diagnostic("Window", "warning" if reason else "ok", reason or "Qt opens")
 
 
-def _safety(command_line: str, options: BrowserOptions) -> list[Check]:
+def _safety(command_line: str, options: BrowserOptions) -> list[Diagnostic]:
     if "--no-sandbox" not in command_line:
-        sandbox = Check("Sandbox", "ok", "on")
+        sandbox = Diagnostic("Sandbox", "ok", "on")
     elif is_root():
-        sandbox = Check("Sandbox", "warning", "off, because Chromium has none for root. Run as an ordinary user.")
+        sandbox = Diagnostic("Sandbox", "warning", "off, because Chromium has none for root. Run as an ordinary user.")
     else:
-        sandbox = Check("Sandbox", "warning", f"off, by a --no-sandbox flag. {SANDBOX_FIX}")
+        sandbox = Diagnostic("Sandbox", "warning", f"off, by a --no-sandbox flag. {SANDBOX_FIX}")
     port_open = "--remote-debugging-port" in command_line
     port = "open, so any local program can control the browser. Remove that flag." if port_open else "none"
     quiet = "--disable-background-networking" in command_line
     return [
         sandbox,
-        Check("Profile", "ok", f"“{options.profile}”, kept between runs" if options.profile else "temporary"),
-        Check("Debugging port", "warning" if port_open else "ok", port),
-        Check(
+        Diagnostic("Profile", "ok", f"“{options.profile}”, kept between runs" if options.profile else "temporary"),
+        Diagnostic("Debugging port", "warning" if port_open else "ok", port),
+        Diagnostic(
             "Background networking",
             "ok" if quiet else "warning",
             "off" if quiet else "on. Check the launcher.",
@@ -66,17 +70,17 @@ def _safety(command_line: str, options: BrowserOptions) -> list[Check]:
     ]
 
 
-async def _real_call(bench: Workbench) -> Check:
-    await bench.open(str(CHECK_PAGE))
-    await bench.ready()
-    call = bench.call(await bench.find_tool("echo", None, 5), {"check": 1})
-    await bench.finish(call, timeout=10)
-    if bench.options.attach and bench.tab:
-        await bench.browser.close_tab(bench.tab)
+async def _real_call(session: LiveSession) -> Diagnostic:
+    await session.open(str(CHECK_PAGE))
+    await session.ready()
+    call = await session.call(await session.find_tool("echo", None, 5), {"check": 1}, "person")
+    await session.finish(call, timeout=10)
+    if session.options.attach and session.tab:
+        await session.close_tab(session.tab)
     if call.output != {"check": 1} or call.activated_at is None:
-        said = call.error.message if call.error else call.reason or "no toolactivated event"
-        return Check("WebMCP", "failed", f"A test call went wrong ({said}). Use Chromium 156 or newer.")
-    return Check("WebMCP", "ok", f"a tool was listed and called in {call.duration:.0f} ms")
+        cause = call.error.message if call.error else call.reason or "no toolactivated event"
+        return Diagnostic("WebMCP", "failed", f"A test call went wrong ({cause}). Use Chromium 156 or newer.")
+    return Diagnostic("WebMCP", "ok", f"a tool was listed and called in {call.duration:.0f} ms")
 
 
 def has_screen() -> bool:
@@ -84,8 +88,8 @@ def has_screen() -> bool:
     return sys.platform != "linux" or any(os.environ.get(name) for name in variables)
 
 
-def window_fault() -> str | None:
-    """Why the window cannot open. Qt aborts the process when it cannot, so it is tried in another."""
+def window_error() -> str | None:
+    """Return why the window cannot open, or None. Qt aborts when it cannot, so it is tried in another process."""
     if not has_screen():
         return "There is no screen, so only the command line works. Set DISPLAY to use the window."
     trial = subprocess.run([sys.executable, "-c", _OPEN_QT], capture_output=True, text=True, errors="replace")

@@ -1,21 +1,31 @@
-"""Errors whose message is meant for the person, with the exit status that each stands for."""
+"""Errors whose message is meant for the person, each with its exit status."""
 
 import difflib
 from collections.abc import Iterable
 
 
 class InspectorError(Exception):
-    """Names the cause and, where there is one, the fix."""
+    """An expected failure. Its message names the cause and, where there is one, the fix."""
 
     exit_status = 3
 
 
-class PageFellShort(InspectorError):
+class PageCheckFailed(InspectorError):
+    """The page did not do what was expected of it."""
+
     exit_status = 1
 
 
 class BadInput(InspectorError):
+    """An argument, a file or a typed value cannot be used."""
+
     exit_status = 2
+
+
+class CallDeclined(InspectorError):
+    """A stage of the call pipeline stopped a call before it was sent."""
+
+    exit_status = 1
 
 
 class BrowserError(InspectorError):
@@ -23,13 +33,25 @@ class BrowserError(InspectorError):
 
 
 class NoBrowser(BrowserError):
-    """Nothing installed has WebMCP; downloading Playwright's build would mend that."""
+    """No installed browser has WebMCP. Downloading Playwright's build would fix that."""
+
+
+class CommandError(BrowserError):
+    """The browser refused a protocol command."""
+
+
+class TargetGone(CommandError):
+    """The tab or frame that a command was meant for has closed or crashed."""
+
+    def __init__(self) -> None:
+        super().__init__("The page is gone.")
 
 
 class PageUnreachable(InspectorError):
-    pass
+    """The address did not load."""
 
 
 def did_you_mean(word: object, choices: Iterable[str]) -> str:
+    """Return a sentence that suggests the closest choice, with a leading space, or "" if none is close."""
     close = difflib.get_close_matches(str(word)[:200], list(choices), n=1)
     return f" Did you mean {close[0]}?" if close else ""

@@ -11,7 +11,7 @@ import tempfile
 from tests.bench import peer
 from tests.bench.cases import CASES, LONG, WITH_PEER
 from tests.support.screen import ensure_screen
-from webmcp_inspector.folders import HOME_VARIABLE
+from webmcp_inspector.storage.files import HOME_VARIABLE
 
 
 def sample(name):

@@ -7,9 +7,9 @@ from tests.bench.rig import Stalls, now, painted, peak_megabytes, shown, window_
 from tests.support.driver import Driver, click
 from tests.support.logs import OPENING, added, page_call, write_capture
 from tests.support.waiting import eventually
-from webmcp_inspector.browser.options import BrowserOptions
-from webmcp_inspector.folders import data_folder
-from webmcp_inspector_ui.app import Desk, shorten_collections
+from webmcp_inspector.options import BrowserOptions
+from webmcp_inspector.storage.files import data_folder
+from webmcp_inspector_ui.gui.app import WindowManager, tune_garbage_collector
 
 
 def events(count):
@@ -22,8 +22,8 @@ def events(count):
 
 async def open_filter_scroll(count):
     path = write_capture(data_folder() / "large.jsonl", events(count))
-    shorten_collections()
-    app = Driver((desk := Desk()).open(str(path), BrowserOptions()), desk)
+    tune_garbage_collector()
+    app = Driver((manager := WindowManager()).open(str(path), BrowserOptions()), manager)
     panel, began = app.window.timeline, now()
     await painted(app.window)
     viewport, stalls = panel.view.viewport(), Stalls()
@@ -31,7 +31,7 @@ async def open_filter_scroll(count):
     figures["stall_ms"] = await stalls.after_half_a_second()
     times, stalls = [], Stalls()
     for text in ("word12", "tool_7", "word123", "true"):
-        done, began = painted(viewport, lambda: not panel.is_sifting), now()
+        done, began = painted(viewport, lambda: not panel.is_filtering), now()
         panel.filters.search.setText(text)
         times.append(await done - began)
     figures["filter_stall_ms"] = await stalls.after_half_a_second()
@@ -57,11 +57,11 @@ async def large_result():
         await eventually(lambda: result.tree.rows)
         figures = {"arrival_stall_ms": await arriving.after_half_a_second()}
         await asyncio.sleep(3)
-        app.window.timeline.reveal(await app.run("t", cancel_after_ms=0))
+        app.selection.select_row(await app.run("t", cancel_after_ms=0))
         await asyncio.sleep(4)
         result.tree.set_rows([])
         stalls, began = Stalls(), now()
-        app.window.timeline.reveal(app.calls[0])
+        app.selection.select_row(app.calls[0])
         await eventually(lambda: result.tree.rows)
         result.search.setText("row 249999")
         figures["ours_ms"] = now() - began

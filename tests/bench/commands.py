@@ -14,10 +14,10 @@ from tests.bench.rig import now
 from tests.support.command import inspector
 from tests.support.logs import OPENING, added, page_call, write_capture
 from tests.support.schemas import OWN
-from webmcp_inspector.browser.find import installed_browsers
-from webmcp_inspector.folders import data_folder
-from webmcp_inspector.server import FolderServer
-from webmcp_inspector.workbench import QUIET_S
+from webmcp_inspector.browser.launch.find import installed_browsers
+from webmcp_inspector.session.readiness import QUIET_S
+from webmcp_inspector.session.server import FolderServer
+from webmcp_inspector.storage.files import data_folder
 from webmcp_inspector_resources import DEMO
 
 BARE = """

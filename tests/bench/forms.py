@@ -27,7 +27,7 @@ async def select_and_type():
         panel, shows, keys = app.window.tool, [], []
         for tool in app.listed():
             done, began = painted(panel.name), now()
-            app.window.tools.choose(tool)
+            app.selection.select_tool(tool)
             shows.append(await done - began)
             await asyncio.sleep(0.02)
             fields = (each for each in panel.form_view.findChildren(QLineEdit) if not each.visibleRegion().isEmpty())

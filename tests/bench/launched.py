@@ -5,8 +5,8 @@ import time
 
 from PySide6.QtCore import QEvent, QObject
 
-from webmcp_inspector_ui import app
-from webmcp_inspector_ui.cli import main
+from webmcp_inspector_ui.gui import app
+from webmcp_inspector_ui.main import main
 
 figures = {}
 

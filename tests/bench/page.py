@@ -21,7 +21,7 @@ async def showing(script):
         app.window.resize(1900, 1190)
         app.window.page.setFixedSize(1000, 800)
         await app.open(script, TEXT + BOX)
-        surface = app.window.page.surface
+        surface = app.window.page.page_view
         await eventually(lambda: surface.image.size().toTuple(), (1000, 800))
         await asyncio.sleep(1.5)
         yield surface

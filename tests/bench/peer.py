@@ -11,7 +11,7 @@ import time
 from playwright.sync_api import sync_playwright
 
 from tests.support.site import Site
-from webmcp_inspector.browser.find import installed_browsers
+from webmcp_inspector.browser.launch.find import installed_browsers
 
 TIMEOUT_S = 120
 FLAGS = [

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication
 
 from tests.support.driver import Driver
 from tests.support.site import Site
-from webmcp_inspector.browser.options import BrowserOptions
-from webmcp_inspector_ui.app import prepare_application, shorten_collections
-from webmcp_inspector_ui.loop import Loop
+from webmcp_inspector.options import BrowserOptions
+from webmcp_inspector_ui.gui.app import prepare_application, tune_garbage_collector
+from webmcp_inspector_ui.gui.loop import Loop
 
 
 def now():
@@ -36,7 +36,7 @@ async def window_on(target="about:blank"):
     with Site() as site:
         app = await Driver.launch(target, BrowserOptions())
         app.site = site
-        shorten_collections()
+        tune_garbage_collector()
         try:
             yield app
         finally:
@@ -86,4 +86,4 @@ def shown(app, widget, applied):
     """As `painted`, once the panels have been refreshed with everything applied."""
     refreshed = []
     app.controller.refreshed.connect(lambda: refreshed or not applied() or refreshed.append(True))
-    return painted(widget, lambda: refreshed and not app.window.timeline.is_sifting)
+    return painted(widget, lambda: refreshed and not app.window.timeline.is_filtering)

@@ -8,51 +8,52 @@ from hypothesis import strategies as st
 
 from tests.support.strategies import json_values
 from tests.support.waiting import eventually
-from webmcp_inspector.browser.options import BrowserOptions
-from webmcp_inspector.browser.reports import ReportReader
+from webmcp_inspector.browser.observe.reports import ReportReader
 from webmcp_inspector.model import events as ev
-from webmcp_inspector.model import wording
-from webmcp_inspector.model.problems import problems
 from webmcp_inspector.model.state import State
-from webmcp_inspector.report.documents import call_json
-from webmcp_inspector.workbench import Workbench
+from webmcp_inspector.options import BrowserOptions
+from webmcp_inspector.report.json_output import call_json
+from webmcp_inspector.session.live import LiveSession
+from webmcp_inspector.views import wording
+from webmcp_inspector.views.problems import problems
 from webmcp_inspector_resources import FOLDER
 
 WITNESS = (FOLDER.parents[1] / "tests" / "pages" / "witness.js").read_text()
 STRICT = {"Content-Security-Policy": "default-src 'none'; script-src 'self'; require-trusted-types-for 'script'"}
 
 
-async def test_a_page_sees_the_same_with_the_probe_on_and_off(app):
-    app.site.raw(WITNESS, path="/witness.js", headers={"Content-Type": "text/javascript"})
+async def test_a_page_sees_the_same_with_the_probe_on_and_off(live):
+    live.site.raw(WITNESS, path="/witness.js", headers={"Content-Type": "text/javascript"})
     page = "<script src=/witness.js></script>"
-    async with Workbench(BrowserOptions(probe=False)) as plain:
-        for url in (app.site.raw(page), app.site.raw(page, path="/strict", headers=STRICT)):
+    async with LiveSession(BrowserOptions(probe=False), print) as plain:
+        await plain.start()
+        for url in (live.site.raw(page), live.site.raw(page, path="/strict", headers=STRICT)):
             stories = []
-            for bench in (app.bench, plain):
-                await bench.open(url)
-                call = bench.call(await bench.find_tool("story", None, 30), {})
-                await bench.finish(call, timeout=30)
-                assert (call.settled is not None) == (bench is app.bench)
+            for session in (live.session, plain):
+                await session.open(url)
+                call = await session.call(await session.find_tool("story", None, 30), {}, "person")
+                await session.finish(call, timeout=30)
+                assert (call.settled is not None) == (session is live.session)
                 stories.append(call.output)
             assert len(stories[0]) > 60
             assert stories[0] == stories[1]
 
-        await plain.open(app.site.page("tool('t', never)", path="/slow"))
-        call = plain.call(await plain.find_tool("t", None, 30), {})
+        await plain.open(live.site.page("tool('t', never)", path="/slow"))
+        call = await plain.call(await plain.find_tool("t", None, 30), {}, "person")
         await plain.finish(call, timeout=30, cancel_after_ms=50)
         assert (call.verdict, call.cancel_fired_at is not None) == ("unknown", True)
 
 
-async def test_a_page_that_replaces_the_built_ins_learns_no_way_to_report(app):
-    await app.open("""
+async def test_a_page_that_replaces_the_built_ins_learns_no_way_to_report(live):
+    await live.open("""
       const spy = (holder, key) => { const real = holder[key];
         holder[key] = function (...args) { seen.push(String(args[0]?.type ?? args[0])); return Reflect.apply(real, this, args) } };
       spy(EventTarget.prototype, 'dispatchEvent'); spy(JSON, 'stringify'); spy(window, 'CustomEvent');
       Array.prototype.toJSON = () => ['settled', 'forged', {}];
       tool('t', () => 'fine')""")
-    call = await app.run("t")
+    call = await live.run("t")
     assert (call.outcome, call.output, call.settled) == ("completed", "fine", None)
-    assert await app.js("seen.join()") == ""
+    assert await live.js("seen.join()") == ""
 
 
 REPORT_KINDS = ["started", "settled", "aborted", "rejected", "exposed", "read", "polyfill-tools", "polyfill-result"]
@@ -104,11 +105,11 @@ def test_forged_reports_never_change_a_native_tool_or_outcome(reports):
 
 
 @pytest.mark.parametrize("waits", [0, 300])
-async def test_rejecting_with_the_aborts_reason_counts_as_stopping_however_late(app, waits):
-    await app.open(
+async def test_rejecting_with_the_aborts_reason_counts_as_stopping_however_late(live, waits):
+    await live.open(
         f"tool('t', (_, {{signal}}) => new Promise((_, no) => signal.onabort = () => sleep({waits}).then(() => no(signal.reason))))"
     )
-    call = await app.start("t")
-    app.bench.cancel(call)
+    call = await live.start("t")
+    live.session.cancel(call)
     await eventually(lambda: call.settled)
     assert (call.verdict, wording.status(call)) == ("stopped", "Cancelled")

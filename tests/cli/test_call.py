@@ -1,32 +1,24 @@
 import json
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support.command import inspector, inspector_json
 from tests.support.scenarios import SCENARIOS, form
-from tests.support.site import Site
-
-
-def run_scenario(scenario):
-    flags = [f"--{'cancel-after' if 'cancel' in key else key}={value}" for key, value in scenario.limits.items()]
-    fine = scenario.expected["outcome"] == "completed" or "cancel_after_ms" in scenario.limits
-    with Site() as site:
-        url = scenario.serve(site)
-        return inspector_json("call", url, "t", "--input", json.dumps(scenario.input), *flags, status=0 if fine else 1)
-
-
-@pytest.fixture(scope="module")
-def reports(request):
-    """Most of a command's time is waiting, so two run at once."""
-    chosen = [item.callspec.params["name"] for item in request.session.items if "reports" in item.fixturenames]
-    with ThreadPoolExecutor(2) as pool:
-        yield {name: pool.submit(run_scenario, SCENARIOS[name]) for name in chosen}
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_scenario(reports, name):
-    SCENARIOS[name].check(reports[name].result())
+def test_scenario(site, name):
+    scenario = SCENARIOS[name]
+    flags = [f"--{'cancel-after' if 'cancel' in key else key}={value}" for key, value in scenario.limits.items()]
+    status = 0 if scenario.expected["outcome"] == "completed" or "cancel_after_ms" in scenario.limits else 1
+    given = json.dumps(scenario.input)
+    scenario.check(inspector_json("call", scenario.serve(site), "t", "--input", given, *flags, status=status))
+
+
+def test_naming_a_consequential_tool_is_consent_and_the_capture_has_the_caller(site, tmp_path):
+    url = site.page("tool('pay', () => 'paid', {annotations: {consequentialHint: true}})")
+    assert inspector_json("call", url, "pay", "--save", tmp_path / "c.jsonl")["output"] == "paid"
+    assert '"caller":"person"' in (tmp_path / "c.jsonl").read_text()
 
 
 def test_it_waits_for_a_late_tool_and_prints_only_data_on_standard_output(site, tmp_path):

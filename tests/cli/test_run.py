@@ -8,7 +8,8 @@ from pathlib import Path
 import psutil
 
 from tests.support.command import inspector, inspector_json
-from webmcp_inspector.browser.find import installed_browsers
+from tests.support.site import PRELUDE
+from webmcp_inspector.browser.launch.find import installed_browsers
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "buy-a-tent.yaml"
 
@@ -70,6 +71,15 @@ def test_failures_are_explained_without_secrets_and_make_valid_xml(site, tmp_pat
     written = "".join(path.read_text() for path in tmp_path.iterdir() if path.suffix != ".yaml")
     assert "in-the-title" not in written
     assert "open-sesame" not in written + done.stderr and "\x1b" not in done.stderr
+
+
+def test_a_local_folder_has_the_same_origin_in_every_command(site, tmp_path):
+    (tmp_path / "app").mkdir()
+    (tmp_path / "app" / "index.html").write_text(PRELUDE + "<script>tool('where', () => location.origin)</script>")
+    usual = inspector_json("call", "app", "where", cwd=tmp_path)["output"]
+    for name in "ab":
+        write(tmp_path / f"{name}.yaml", "localhost:1", f"- call: where\n  expect: {{output: '{usual}'}}")
+    assert "2 passed" in inspector("run", "a.yaml", "b.yaml", "--url", "./app", "--workers", 2, cwd=tmp_path).stdout
 
 
 def test_no_other_environment_variable_can_be_read(tmp_path):

@@ -10,11 +10,11 @@ import pytest
 
 from tests.support.command import COMMAND, inspector
 from tests.support.waiting import eventually
-from webmcp_inspector.browser import launch
-from webmcp_inspector.browser.find import installed_browsers
-from webmcp_inspector.browser.options import BrowserOptions
+from webmcp_inspector.browser.launch import launcher
+from webmcp_inspector.browser.launch.find import installed_browsers
 from webmcp_inspector.errors import BrowserError, NoBrowser
-from webmcp_inspector.workbench import Workbench
+from webmcp_inspector.options import BrowserOptions
+from webmcp_inspector.session.live import LiveSession
 
 
 def program(path, script):
@@ -44,24 +44,25 @@ def test_the_setting_chooses_the_browser(home):
 
 
 async def test_a_sandbox_that_cannot_start_is_explained_and_never_dropped(tmp_path, monkeypatch):
-    monkeypatch.setattr(launch, "is_root", lambda: False)
+    monkeypatch.setattr(launcher, "is_root", lambda: False)
     failing = program(tmp_path / "browser", f'echo "$@" >> {tmp_path}/starts; echo "No usable sandbox!" >&2; exit 1')
     with pytest.raises(BrowserError, match="chromium-sandbox"):
-        await Workbench(BrowserOptions(executable=failing)).start()
+        await LiveSession(BrowserOptions(executable=failing), print).start()
     assert "--no-sandbox" not in (tmp_path / "starts").read_text()
 
 
 async def test_an_installed_browser_without_webmcp_is_passed_over(tmp_path, monkeypatch):
     real = installed_browsers()[0]
     lacking = program(tmp_path / "old", f'exec {real} $(echo "$@" | sed s/WebMCP/Nothing/g)')
-    monkeypatch.setattr(launch, "KNOWN_GOOD_VERSION", 10_000)
+    monkeypatch.setattr(launcher, "KNOWN_GOOD_VERSION", 10_000)
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
-    monkeypatch.setattr(launch, "installed_browsers", lambda: [lacking, real])
-    async with Workbench(BrowserOptions()) as bench:
-        assert bench.browser.executable == real
-    monkeypatch.setattr(launch, "installed_browsers", list)
+    monkeypatch.setattr(launcher, "installed_browsers", lambda: [lacking, real])
+    async with LiveSession(BrowserOptions(), print) as session:
+        await session.start()
+        assert (await session.describe_browser())[0] == real
+    monkeypatch.setattr(launcher, "installed_browsers", list)
     with pytest.raises(NoBrowser, match="doctor --download"):
-        await Workbench(BrowserOptions()).start()
+        await LiveSession(BrowserOptions(), print).start()
 
 
 @pytest.mark.parametrize(

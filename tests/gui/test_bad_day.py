@@ -10,9 +10,9 @@ from tests.support.command import COMMAND
 from tests.support.driver import click
 from tests.support.logs import reopened, story_of
 from tests.support.waiting import eventually
-from webmcp_inspector import workbench
 from webmcp_inspector.capture import rolling
-from webmcp_inspector_ui.mishaps import report_mishaps
+from webmcp_inspector.session import live as live_session
+from webmcp_inspector_ui.gui.exception_hook import install_exception_hook
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ async def test_a_death_in_mid_call_leaves_the_capture_whole(launch, site, victim
     click(await eventually(lambda: app.window.page.placeholder.button(way_on)))
     await eventually(lambda: app.listed() and app.listed()[0] is not call.tool)
     assert app.calls == [call]
-    path = app.bench.writer.path
+    path = app.session._writer.path
     await app.close()
     assert story_of((await reopened(path)).state) == story_of(app.state)
 
@@ -41,19 +41,19 @@ async def test_a_result_of_100_mb_is_shown_and_captured(launch, site):
     await app.ended(await app.press_run())
     await eventually(lambda: app.window.details.result.text().startswith("xxx"))
     assert "100.0 million characters" in app.window.details.result.size_note.text()
-    path = app.bench.writer.path
+    path = app.session._writer.path
     await app.close()
     assert len((await reopened(path)).state.calls[0].output) == 10**8
 
 
 async def test_a_flood_rolls_over_with_a_notice_and_loses_nothing(launch, site, home, monkeypatch):
-    monkeypatch.setattr(rolling, "PART_EVENTS", 500)
+    monkeypatch.setattr(rolling, "ROLLOVER_EVENTS", 500)
     app = await launch(site.page("tool('t'); tool('slow', (_, {signal}) => new Promise(r => signal.onabort = r))"))
     slow = await app.start("slow")
     for part in (1, 2):
         await app.js("Promise.all([...Array(150)].map(() => call('t')))")
-        await eventually(lambda: app.state.part, part)
-    await eventually(lambda: "begins anew" in app.window.complaint.text())
+        await eventually(lambda: app.state.generation, part)
+    await eventually(lambda: "was cleared" in app.window.error_banner.text())
     await app.click_link_of(slow)
     assert ((await app.ended(slow)).verdict, app.names()) == ("stopped", ["slow", "t"])
     await app.check_window_agrees()
@@ -68,11 +68,11 @@ async def test_a_flood_rolls_over_with_a_notice_and_loses_nothing(launch, site, 
 
 
 async def test_a_flood_that_cannot_roll_over_stops_the_browser_and_says_so(launch, site, monkeypatch):
-    monkeypatch.setattr(workbench, "MAX_EVENTS", 2000)
+    monkeypatch.setattr(live_session, "MAX_EVENTS", 2000)
     app = await launch(
         site.page("if (!location.search) setInterval(() => { for (let i = 0; i < 50; i++) console.log(i) })")
     )
-    await eventually(lambda: "reached its limit" in app.window.complaint.text())
+    await eventually(lambda: "reached its limit" in app.window.error_banner.text())
     site.page("tool('t')")
     click(await eventually(lambda: app.window.page.placeholder.button("Go on")))
     await (await app.next_window()).tool("t")
@@ -81,7 +81,7 @@ async def test_a_flood_that_cannot_roll_over_stops_the_browser_and_says_so(launc
 async def test_corrupt_settings_are_told_and_left_alone(launch, home):
     (home / "settings.json").write_text('{"theme": ')
     app = await launch()
-    assert app.bench.running and "cannot be read" in app.window.complaint.text()
+    assert app.session.is_running and "cannot be read" in app.window.error_banner.text()
     await app.close()
     assert (home / "settings.json").read_text() == '{"theme": '
 
@@ -92,7 +92,7 @@ async def test_two_copies_at_once_keep_their_own_captures(launch, home):
             await eventually(lambda: any("ToolAdded" in path.read_text() for path in home.glob("captures/*.jsonl")))
             app = await launch(None)
             assert (await app.run("get_cart")).outcome == "completed"
-            assert app.window.offer.isHidden() and len(list(home.glob("captures/*.jsonl"))) == 2
+            assert app.window.recovery_banner.isHidden() and len(list(home.glob("captures/*.jsonl"))) == 2
         finally:
             other.terminate()
     assert other.returncode == 0
@@ -102,7 +102,7 @@ async def test_an_unexpected_exception_shows_its_details_and_is_logged(launch, h
     app, loop = await launch(), asyncio.get_running_loop()
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     handler = loop.get_exception_handler()
-    report_mishaps(app.desk.windows)
+    install_exception_hook(app.manager.windows)
     try:
         loop.call_soon(lambda: 1 / 0)
         dialog = await eventually(QApplication.activeModalWidget)

@@ -1,3 +1,4 @@
+import gc
 import json
 import signal
 import stat
@@ -9,9 +10,13 @@ from PySide6.QtGui import QDropEvent
 
 from tests.support.command import COMMAND, inspector, inspector_json
 from tests.support.driver import click, type_keys
-from tests.support.logs import story_of
+from tests.support.logs import OPENING, added, page_call, reopened, story_of, write_capture
 from tests.support.waiting import eventually
-from webmcp_inspector.model import wording
+from webmcp_inspector.model import events as ev
+from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.report.json_output import listing_json
+from webmcp_inspector.views import wording
 
 HOSTILE = "</pre></script><img src=/bait onerror=document.title='pwned'>"
 
@@ -20,9 +25,9 @@ def details_of(app):
     window, found = app.window, []
     window.details.call_tabs.setCurrentWidget(window.details.effects)
     for row in window.timeline.view.rows:
-        window.timeline.reveal(row)
-        found.append(window.timeline.view.spoken(row))
-        if window.details.call:
+        app.selection.select_row(row)
+        found.append(window.timeline.view.accessible_text(row))
+        if window.selection.call:
             parts = (
                 window.details.result,
                 window.details.input,
@@ -37,15 +42,15 @@ async def test_a_saved_capture_shows_what_the_live_run_did(launch, tmp_path):
     app = await launch(None)
     await app.point_of("#cart-link")
     first = await app.run("add_to_cart", {"sku": "TENT-2P", "quantity": 2})
-    await eventually(lambda: len(first.pictures), 2)
-    app.bench.add_note(first, "Two tents")
+    await eventually(lambda: len(first.screenshots), 2)
+    app.session.add_note(first, "Two tents")
     await app.run("add_to_cart", {"sku": "é"})
     await app.run("reserve_pickup", cancel_after_ms=50)
     await app.click_in_page("#cart-link")
     checkout = await app.start("checkout")
     await app.visit("about:blank")
     await app.ended(checkout)
-    await app.bench.browser.pictures.finish()
+    await app.session.finish_screenshots()
     await app.answer(lambda: app.do("Save the capture"), tmp_path / "run.jsonl")
     await eventually((tmp_path / "run.jsonl").exists)
 
@@ -57,11 +62,52 @@ async def test_a_saved_capture_shows_what_the_live_run_did(launch, tmp_path):
     opened = await app.next_window()
     assert story_of(opened.state) == story_of(app.state)
     assert details_of(opened) == details_of(app)
-    opened.window.timeline.reveal(opened.state.calls[0])
+    opened.selection.select_row(opened.state.calls[0])
     await eventually(lambda: "add_to_cart" in opened.names())
-    opened.window.tools.choose(opened.listed()[0])
-    assert not opened.bench.running and not opened.window.tool.run_button.isEnabled()
-    assert opened.window.page.still.isVisible()
+    opened.selection.select_tool(opened.listed()[0])
+    assert not opened.session.is_running and not opened.window.tool.run_button.isEnabled()
+    assert opened.window.page.screenshot.isVisible()
+
+
+async def test_a_capture_that_is_saved_after_clearing_keeps_exposure_and_rejections(launch, site, tmp_path):
+    app = await launch(
+        site.page("tool('t', undefined, {}, {exposedTo: ['https://friend.example']}); tool('a b').catch(() => {})")
+    )
+    await app.session.ready()
+    app.do("Clear the timeline")
+    await eventually(lambda: app.state.generation)
+    await app.session.save_capture(tmp_path / "c.jsonl")
+    listing = listing_json((await reopened(tmp_path / "c.jsonl")).state, "")
+    assert listing == listing_json(app.state, "")
+    assert (listing["tools"][0]["exposedTo"], listing["problems"][0]["code"]) == (
+        ["https://friend.example"],
+        "invalid-name",
+    )
+
+
+async def test_closing_a_captures_window_frees_its_history_without_a_full_collection(launch, tmp_path):
+    def alive():
+        return sum(
+            type(each) in (Call, Tool, ev.ToolInvoked) and (getattr(each, "name", "") or each.tool) == "large"
+            for each in gc.get_objects()
+        )
+
+    events = (
+        event for n in range(2000) for event in (added(10 + 7 * n, "large"), *page_call(11 + 7 * n, "large", {}, n))
+    )
+    path, app = write_capture(tmp_path / "c.jsonl", [*OPENING, *events]), await launch()
+    gc.disable()
+    try:
+        app.controller.open(str(path))
+        opened = await app.next_window()
+        opened.window.timeline.filters.search.setText("large")
+        opened.selection.select_row(opened.state.calls[-1])
+        await eventually(lambda: opened.window.findings.list.rows)
+        assert alive() >= 6000
+        opened.window.close()
+        await eventually(lambda: alive() < 20)
+    finally:
+        gc.enable()
 
 
 async def test_after_a_kill_the_next_start_offers_the_capture(launch, site, home):
@@ -74,9 +120,9 @@ async def test_after_a_kill_the_next_start_offers_the_capture(launch, site, home
     (path,) = home.glob("captures/*.jsonl")
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     app = await launch()
-    click(app.window.offer.button("Open it"))
+    click(app.window.recovery_banner.button("Open it"))
     assert [call.output for call in (await app.next_window()).state.calls] == [{"n": 1}]
-    assert (await launch()).window.offer.isHidden()
+    assert (await launch()).window.recovery_banner.isHidden()
 
 
 async def test_secrets_reach_no_file(launch, site, home, tmp_path):
@@ -102,13 +148,13 @@ async def test_secrets_reach_no_file(launch, site, home, tmp_path):
     type_keys(secrets["typed"] + "\n")
     await eventually(lambda: app.js("typed.value"), secrets["typed"])
     call = await app.run("login", {"password": secrets["sent"]})
-    await eventually(lambda: len(call.pictures), 2)
+    await eventually(lambda: len(call.screenshots), 2)
     await app.run("unlock", {"x": secrets["form"]})
     await app.answer(lambda: app.do("Export as HTML"), tmp_path / "run.html")
     await eventually((tmp_path / "run.html").exists)
     await app.close()
     written = "".join(path.read_text() for path in tmp_path.rglob("*") if path.is_file())
-    assert "4096" in written and wording.WITHHELD_PICTURE in written
+    assert "4096" in written and wording.WITHHELD_SCREENSHOT in written
     for secret in secrets.values():
         assert not any(
             each in written for each in (secret, quote(secret, safe=""), json.dumps(secret)[1:-1], "sent&#34;")

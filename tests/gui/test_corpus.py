@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from tests.support.forms import FormDriver
 from tests.support.schemas import OWN
 from tests.support.strategies import json_values, texts
-from webmcp_inspector.model import jsontext
+from webmcp_inspector import jsontext
 from webmcp_inspector.schema.example import example
 from webmcp_inspector.schema.fields import Field
 from webmcp_inspector.schema.validate import validate
 from webmcp_inspector.schema.values import UNSET
-from webmcp_inspector_ui.forms.editor import Spot, editor_for
-from webmcp_inspector_ui.forms.texts import JsonEditor
+from webmcp_inspector_ui.gui.forms.editor import Binding, editor_for
+from webmcp_inspector_ui.gui.forms.texts import JsonEditor
 
 SAMPLES = {
     "string": ["", "42", "true", "two\nlines", " é\u00a0😀 ", "<b>&amp;"],
@@ -87,18 +87,18 @@ async def test_corpus(corpus, capsys):
     for name, schema in corpora()[corpus]:
         root = Field.root(schema)
         sample = example(root)
-        assert root.checker.schema.faults == [], name
+        assert root.validator.schema.errors == [], name
         assert validate(root, sample) == [], name
         for value in (sample, *(generate(root, random.Random(seed)) for seed in range(4 if corpus == "own" else 1))):
             form = FormDriver.of(schema)
             form.enter((), value)
-            assert jsontext.same(form.payload, value), (name, form.payload, value)
+            assert jsontext.equal(form.payload, value), (name, form.payload, value)
             form.view.deleteLater()
         for field in typed_fields(root):
-            spot = Spot(form.view.form, ("unset field",), field)
-            assert spot.value is UNSET
+            binding = Binding(form.view.form, ("unset field",), field)
+            assert binding.value is UNSET
             typed += 1
-            real += editor_for(spot) is not JsonEditor
+            real += editor_for(binding) is not JsonEditor
     with capsys.disabled():
         print(
             f"\n{corpus}: {len(corpora()[corpus])} schemas, {real} of {typed} typed fields got a real control ({real / typed:.0%})"

@@ -29,7 +29,7 @@ async def test_the_live_panel(app, rules):
     await app.open(script)
     if limits is not None:
         await app.run("t", **limits)
-    await app.bench.ready()
+    await app.session.ready()
     assert sorted(finding.rule for finding in findings_of(app.state, whole_log=False)) == rules.split()
     await eventually(lambda: sorted(finding.rule for finding in app.window.findings.list.rows), rules.split())
 
@@ -59,4 +59,4 @@ async def test_a_finding_links_to_its_call_and_its_tool(app):
     click(panel.list.viewport(), panel.list.visualRect(panel.list.model().index(0)).center())
     for link in ("Show the call", "Show the tool"):
         click(await eventually(lambda link=link: panel.detail.button(link)))
-    assert (app.window.details.call, app.window.tool.tool) == (call, call.tool)
+    assert (app.window.selection.call, app.window.tool.tool) == (call, call.tool)

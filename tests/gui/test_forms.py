@@ -12,8 +12,8 @@ from tests.support.forms import FormDriver, pick, replace_text
 from tests.support.scenarios import form as form_html
 from tests.support.schemas import BANK, CARD, CONDITIONAL, OWN, TEXT, TREE, WHOLE, nest, root
 from tests.support.waiting import eventually
-from webmcp_inspector.folders import data_folder
-from webmcp_inspector_ui.forms import choices, groups, texts
+from webmcp_inspector.storage.files import data_folder
+from webmcp_inspector_ui.gui.forms import choices, groups, texts
 
 K = Qt.Key
 
@@ -28,7 +28,7 @@ class LiveForm(FormDriver):
         before = len(self.app.calls)
         click(self.panel.run_button)
         await eventually(lambda: len(self.app.calls) > before)
-        return (await self.app.ended(self.app.calls[-1])).received
+        return (await self.app.ended(self.app.calls[-1])).received_input
 
     def type(self, path, text):
         self.focus(*path)
@@ -362,7 +362,7 @@ async def test_value_focus_and_cursor_stay_through_changes_and_reloads(app, show
             lambda old=old, change=change: "other" in app.names() if "other" in change else form.panel.tool is not old
         )
         assert (QApplication.focusWidget(), field.text(), field.cursorPosition()) == (field, "held", 3)
-    assert (await app.ended(await app.press_run())).received == {"x": "held"}
+    assert (await app.ended(await app.press_run())).received_input == {"x": "held"}
 
 
 async def test_each_tool_has_its_own_draft_and_earlier_inputs(app):

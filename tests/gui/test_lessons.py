@@ -9,12 +9,13 @@ from tests.support.driver import click, press
 from tests.support.waiting import eventually
 from webmcp_inspector.errors import BadInput
 from webmcp_inspector.lessons.lesson import bundled_lessons, read_lesson
-from webmcp_inspector.lessons.progress import progress_of
 from webmcp_inspector.report.diagram import mermaid_of, svg_of
 from webmcp_inspector.report.sequence import Arrow
+from webmcp_inspector.storage.progress import progress_of
 from webmcp_inspector_resources import LESSONS
-from webmcp_inspector_ui.lessons.guide import Guide, close_lesson, open_lesson
-from webmcp_inspector_ui.timeline.explain import Explanation
+from webmcp_inspector_ui.gui.lessons.guide import LessonGuide
+from webmcp_inspector_ui.gui.lessons.host import close_lesson, open_lesson
+from webmcp_inspector_ui.gui.timeline.explain import ExplainDialog
 
 BUNDLED = {lesson.key: lesson for lesson in bundled_lessons()}
 # Changes that look like a repair, and are none.
@@ -45,12 +46,12 @@ async def classroom(app, home):
 @pytest.mark.parametrize("key", BUNDLED)
 async def test_a_lesson_plays_to_its_end_and_nothing_is_ticked_early(classroom, key):
     guide = open_lesson(classroom.window, lesson := BUNDLED[key])
-    for index, task in enumerate(lesson.tasks):
+    for index, task in enumerate(lesson.steps):
         if task.predict:
             await use(guide, task.predict.answer)
         await eventually(lambda: "Show me" in guide.buttons and not guide.busy)
         guide.refresh()
-        assert (guide.course.index, guide.course.ticked) == (index, False)
+        assert (guide.lesson_run.index, guide.lesson_run.step_done) == (index, False)
         assert guide.pointer.isVisible()
         if task.solution:
             broken = guide.source.text()
@@ -60,19 +61,19 @@ async def test_a_lesson_plays_to_its_end_and_nothing_is_ticked_early(classroom, 
             for text in (broken, wrong):
                 guide.source.setPlainText(text)
                 await use(guide, "Reload and check")
-                assert not guide.course.ticked and "Not yet" in guide.text.text()
+                assert not guide.lesson_run.step_done and "Not yet" in guide.text.text()
             assert bool(guide.source.extraSelections()) == (key == "3-routes-and-state")
             assert key != "4-cancel" or "first loaf" in guide.text.text()
         await use(guide, "Show me")
-        await eventually(lambda: guide.course.ticked or guide.text.text(), True)
+        await eventually(lambda: guide.lesson_run.step_done or guide.text.text(), True)
         assert progress_of(key).done == index + 1
-        if index + 1 < len(lesson.tasks):
+        if index + 1 < len(lesson.steps):
             await use(guide, "Next")
 
 
 def test_there_are_nine_lessons_and_at_least_three_end_in_a_repair():
     assert len(BUNDLED) == 9
-    assert [key for key, lesson in BUNDLED.items() if lesson.tasks[-1].solution] == list(FALSE_REPAIRS)
+    assert [key for key, lesson in BUNDLED.items() if lesson.steps[-1].solution] == list(FALSE_REPAIRS)
 
 
 async def test_a_learner_does_it_by_hand_and_a_wrong_try_ticks_nothing(classroom):
@@ -80,22 +81,22 @@ async def test_a_learner_does_it_by_hand_and_a_wrong_try_ticks_nothing(classroom
     await use(guide, "It is cancelled")
     await app.choose("print_report")
     assert guide.pointer.target is not app.window.tools
-    for order, ticked in ((["#paper"], False), (["#shut", "#paper"], True)):
+    for order, step_done in ((["#paper"], False), (["#shut", "#paper"], True)):
         call = await app.press_run()
         await eventually(lambda call=call: call.activated_at)
         for selector in order:
             await app.click_in_page(selector)
         await app.ended(call)
         guide.refresh()
-        assert guide.course.ticked is ticked
+        assert guide.lesson_run.step_done is step_done
         app.window.tools.list.setFocus()
     assert "You said “It is cancelled”, but the answer is" in guide.text.text()
 
     guide = open_lesson(app.window, BUNDLED["5-two-signals"])
     await eventually(lambda: not guide.busy)
-    assert guide.course.index == 1
-    await guide.course.reset()
-    assert (guide.course.index, progress_of("5-two-signals").done) == (0, 0)
+    assert guide.lesson_run.index == 1
+    await guide.lesson_run.reset()
+    assert (guide.lesson_run.index, progress_of("5-two-signals").done) == (0, 0)
 
 
 async def test_a_teachers_folder_opens_and_its_text_stays_text(launch, tmp_path):
@@ -104,11 +105,11 @@ async def test_a_teachers_folder_opens_and_its_text_stays_text(launch, tmp_path)
         "version: 1\ntitle: Mine\nsteps:\n- say: <img src=x> **Click**\n  do: [click: {role: button, name: Offer the tool}]"
     )
     app = await launch(str(folder))
-    guide = await eventually(lambda: app.window.findChild(Guide))
+    guide = await eventually(lambda: app.window.findChild(LessonGuide))
     await eventually(guide.text.text, "&lt;img src=x&gt; <b>Click</b>")
     await eventually(lambda: QApplication.focusWidget() is guide.buttons["Show me"])
     press(Qt.Key.Key_Space)
-    await eventually(lambda: guide.course.ticked)
+    await eventually(lambda: guide.lesson_run.step_done)
 
 
 @pytest.mark.parametrize(
@@ -130,12 +131,12 @@ async def test_explaining_a_call_follows_its_real_events_and_tools(app, tmp_path
     await app.open(
         "tool('t', async () => (confirm('Sure?'), await sleep(30), await tool('later'), await sleep(30), {token: 'abc-123456'}))"
     )
-    call = app.bench.call(await app.tool("t"), {})
+    call = await app.call("t")
     await eventually(app.window.page.dialog.isVisible)
     click(app.window.page.dialog.yes)
-    app.window.timeline.reveal(await app.ended(call))
+    app.selection.select_row(await app.ended(call))
     app.do("Explain it")
-    dialog = await eventually(lambda: app.window.findChild(Explanation))
+    dialog = await eventually(lambda: app.window.findChild(ExplainDialog))
     labels = ["t", "execute(input, {signal})", "dialog", "OK", "toolactivated", "toolchange", "returns", "result"]
     assert sorted(arrow.label for arrow in dialog.arrows) == sorted(labels)
     click(dialog.buttons["next"])

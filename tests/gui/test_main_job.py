@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QLabel
 
 from tests.support.driver import click, press, type_keys
 from tests.support.waiting import eventually
-from webmcp_inspector.model.lifecycle import PAGE_EVENTS
-from webmcp_inspector.settings import load_settings
-from webmcp_inspector_ui import choices, theme
+from webmcp_inspector.storage.settings import SETTINGS
+from webmcp_inspector.views.lifecycle import PAGE_EVENTS
+from webmcp_inspector_ui.gui import preferences, theme
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -55,7 +55,7 @@ async def test_the_demo_from_opening_to_checkout_and_closing(launch):
 
     started = set(psutil.Process().children(recursive=True)) - others
     window.close()
-    await app.desk.until_all_closed()
+    await app.manager.until_all_closed()
     await eventually(lambda: [each for each in started if each.is_running() and each.status() != "zombie"], [])
 
 
@@ -77,7 +77,7 @@ async def test_a_consequential_tool_asks_until_told_not_to_for_that_origin(app):
     await eventually(lambda: len(app.calls), 1)
     click(app.window.tool.run_button)
     await eventually(lambda: len(app.calls), 2)
-    assert load_settings()[0].confirmed_tools[app.site.url("")] == ["pay"]
+    assert SETTINGS.load()[0].confirmed_tools[app.site.url("")] == ["pay"]
     await app.open(script, host="localhost")
     click((await asked()).no)
 
@@ -144,11 +144,13 @@ async def test_page_text_is_never_markup(app):
     assert "&lt;img" in view.model().data(view.currentIndex(), Qt.ItemDataRole.ToolTipRole)
 
 
-async def test_the_page_follows_the_theme(launch, site):
+async def test_the_window_and_the_page_follow_the_theme(launch, site):
     app = await launch(site.page())
+    assert app.window.tools.grab().toImage().pixelColor(2, 2).name() == theme.LIGHT.surface
+    assert not await app.js("matchMedia('(prefers-color-scheme: dark)').matches")
     try:
-        choices.set_theme(app.controller, "dark")
-        assert app.window.palette().window().color().name() == theme.DARK.surface or theme.tokens() is theme.DARK
+        preferences.set_theme(app.controller, "dark")
+        await eventually(lambda: app.window.tools.grab().toImage().pixelColor(2, 2).name(), theme.DARK.surface)
         await eventually(lambda: app.js("matchMedia('(prefers-color-scheme: dark)').matches"))
     finally:
-        choices.set_theme(app.controller, "system")
+        preferences.set_theme(app.controller, "system")

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from tests.support.driver import click, press, type_keys
 from tests.support.site import Site
 from tests.support.waiting import eventually
-from webmcp_inspector.model import wording
-from webmcp_inspector.model.entries import Notice
+from webmcp_inspector.model.timeline import Notice
+from webmcp_inspector.views import wording
 
 RECORD = "for (const type of ['input', 'change', 'blur']) addEventListener(type, e => seen.push(type + ' ' + e.target.value), true)"
 SELECT = (
@@ -40,12 +40,12 @@ async def test_log_in_by_popup_pick_submit_a_review_form_and_confirm(app):
         f"""<a href=# onclick="window.open('{login}', 'login', 'popup')">Log in</a>
         <form id=f toolname=book tooldescription=Book><input name=who>{SELECT}<input name=day type=date><button>Book</button></form>""",
     )
-    page, first_tab = app.window.page, app.bench.tab
+    page, first_tab = app.window.page, app.session.tab
     await app.click_in_page("a")
-    await eventually(lambda: app.controller.top.url == login and page.tabs.bar.count() == 2 and page.tabs.isVisible())
+    await eventually(lambda: app.session.top.url == login and page.tabs.bar.count() == 2 and page.tabs.isVisible())
     await app.click_in_page("input")
     type_keys("Ada\n")
-    await eventually(lambda: app.bench.tab == first_tab and page.tabs.isHidden())
+    await eventually(lambda: app.session.tab == first_tab and page.tabs.isHidden())
 
     booking = await app.start("book", {"who": "Ada"})
     await app.click_in_page("select")
@@ -57,12 +57,12 @@ async def test_log_in_by_popup_pick_submit_a_review_form_and_confirm(app):
     await app.click_in_page("button")
     assert (await app.ended(booking)).output == {"who": "Ada", "size": "l", "day": "2031-05-06"}
 
-    deleting = app.bench.call(await app.tool("delete_trip"), {})
+    deleting = await app.call("delete_trip")
     await eventually(page.dialog.isVisible)
     assert (page.dialog.message.text(), wording.status(deleting)) == ("Delete it, Ada?", "Waiting for you")
     click(page.dialog.yes)
     assert (await app.ended(deleting)).output is True
-    told = [entry.text for entry in app.state.timeline if isinstance(entry, Notice)]
+    told = [wording.title(entry) for entry in app.state.timeline if isinstance(entry, Notice)]
     assert told[-2:] == ["confirm dialog: Delete it, Ada?", "confirm accepted"]
 
 
@@ -117,7 +117,7 @@ async def test_time_and_colour_pickers(app):
 
 async def test_a_validation_message_is_drawn(app):
     await app.open(html="<form><input required><button>Go</button></form>")
-    surface = app.window.page.surface
+    surface = app.window.page.page_view
 
     def marks_below_the_form():
         image = surface.image
@@ -134,15 +134,15 @@ async def test_prompt_alert_and_a_cancel_that_waits_for_the_dialog(app):
         "tool('ask', () => prompt('Name?', 'Ada')); tool('tell', async () => (await sleep(0), alert('Hi'), never()))"
     )
     card = app.window.page.dialog
-    asking = app.bench.call(await app.tool("ask"), {})
+    asking = await app.call("ask")
     await eventually(card.isVisible)
     card.text.setFocus()
     card.text.selectAll()
     type_keys("Grace\n")
     assert (await app.ended(asking)).output == "Grace"
-    telling = app.bench.call(await app.tool("tell"), {})
+    telling = await app.call("tell")
     await eventually(lambda: card.isVisible() and card.message.text() == "Hi")
-    app.bench.cancel(telling)
+    app.session.cancel(telling)
     assert telling.is_open
     click(card.yes)
     await eventually(lambda: telling.outcome, "cancelled")
@@ -200,8 +200,8 @@ async def test_a_certificate_error_has_a_deliberate_way_on_for_that_host_alone(a
     placeholder = app.window.page.placeholder
     with Site(tls) as secure:
         app.controller.open(secure.page("tool('t')", host="dev.localhost"))
-        await eventually(lambda: not app.controller.top.tab.loading and "certificate" in placeholder.text())
+        await eventually(lambda: not app.session.top.tab.loading and "certificate" in placeholder.text())
         click(await eventually(lambda: placeholder.button("Continue to dev.localhost (unsafe unless it is yours)")))
         await eventually(app.names, ["t"])
         app.controller.open(secure.url(host="other.localhost"))
-        await eventually(lambda: "ERR_CERT" in app.controller.top.load_error)
+        await eventually(lambda: "ERR_CERT" in app.session.top.load_error)

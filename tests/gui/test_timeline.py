@@ -11,10 +11,11 @@ from tests.support.driver import click, press, type_keys
 from tests.support.logs import OPENING, added, page_call, write_capture
 from tests.support.waiting import eventually
 from webmcp_inspector.model import events as ev
-from webmcp_inspector.model import wording
-from webmcp_inspector.model.entries import Churn, ToolChanges
-from webmcp_inspector_ui.widgets.code import Code
-from webmcp_inspector_ui.widgets.images import ImageView
+from webmcp_inspector.model.timeline import ToolChangeGroup
+from webmcp_inspector.views import wording
+from webmcp_inspector.views.rows import Churn
+from webmcp_inspector_ui.gui.widgets.code import Code
+from webmcp_inspector_ui.gui.widgets.images import ImageView
 
 PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 
@@ -56,7 +57,7 @@ async def test_filters(app):
     await eventually(lambda: calls_shown(app), [slow])
     bar.narrow(span=None, outcome="cancelled")
     await eventually(lambda: calls_shown(app), [])
-    app.bench.cancel(slow)
+    app.session.cancel(slow)
     await eventually(lambda: calls_shown(app), [slow])
 
 
@@ -72,7 +73,7 @@ async def test_selection_and_scroll_hold_while_events_arrive_until_follow_is_pre
     place, chosen = scroll.value(), view.selected
     await app.js("many()")
     await eventually(lambda: len(calls_shown(app)), 120)
-    assert (scroll.value(), view.selected, app.window.details.entry) == (place, chosen, chosen)
+    assert (scroll.value(), view.selected, app.window.selection.row) == (place, chosen, chosen)
     click(panel.follow)
     assert scroll.value() == scroll.maximum()
 
@@ -98,19 +99,19 @@ async def test_churn_folds_and_any_moment_shows_its_tools(launch, tmp_path):
     click(panel.ruler, QPoint(round(panel.view.axis.x(2500)), 10))
     await eventually(app.names, ["clock", "steady"])
     clock, steady = app.listed()
-    assert (clock.schema, clock.left_because, wording.departure(steady)) == (
+    assert (clock.schema, clock.removal_reason, wording.removal_text(steady)) == (
         {"title": "2"},
-        "registered anew",
-        "Left at 6.00 s: navigation",
+        "replaced",
+        "Unregistered at 6.00 s (the page navigated)",
     )
 
-    panel.reveal(churn)
+    app.selection.select_row(churn)
     click(await eventually(lambda: window.details.placeholder.button("Show each change")))
-    assert sum(isinstance(row, ToolChanges) for row in panel.view.rows) == 6
+    assert sum(isinstance(row, ToolChangeGroup) for row in panel.view.rows) == 6
     panel.view.setFocus()
     start, end = panel.view.axis.span()
     press(Qt.Key.Key_Plus)
-    assert panel.view.window_of_time[1] - panel.view.window_of_time[0] < end - start
+    assert panel.view.zoomed_span[1] - panel.view.zoomed_span[0] < end - start
 
 
 async def test_effects_say_what_came_during_a_call_and_after_its_cancel(app):
@@ -132,11 +133,11 @@ async def test_effects_say_what_came_during_a_call_and_after_its_cancel(app):
     await app.choose("t")
     call = await app.press_run()
     await app.tool("later")
-    app.bench.cancel(call)
+    app.session.cancel(call)
     await app.ended(call)
     details = app.window.details
     details.call_tabs.setCurrentWidget(details.effects)
-    await eventually(lambda: len(details.effects.findChildren(ImageView)) >= 2 and len(call.pictures) == 2)
+    await eventually(lambda: len(details.effects.findChildren(ImageView)) >= 2 and len(call.screenshots) == 2)
     during, after = details.effects.lines.text().split("After the cancel")
     assert all(words in during for words in ("console.warn · begun {n: 1}", "POST /api?x=1 → 201 in", "+ later"))
     assert all(words in after for words in ("Page error · Error: boom", "Route http"))
@@ -179,7 +180,7 @@ async def test_a_large_result_has_few_rows_and_can_be_searched(app):
 
 async def test_run_again_edit_compare_and_note(app):
     await app.open("tool('t', undefined, {inputSchema: {properties: {q: {type: 'string'}}}}); tool('other')")
-    app.window.timeline.reveal(await app.run("t", {"q": "one"}))
+    app.selection.select_row(await app.run("t", {"q": "one"}))
     app.do("Run again")
     await eventually(lambda: [call.output for call in app.calls], [{"q": "one"}] * 2)
     app.do("Edit and run")
@@ -200,7 +201,7 @@ async def test_run_again_edit_compare_and_note(app):
 async def test_a_copied_call_can_be_pasted(app, how):
     given = {"q": 'it\'s "$(x)" `y` \\ \u2028\x1b é', "__proto__": {"a": 1}}
     await app.open("tool('-t', input => JSON.stringify(input).length)")
-    app.window.timeline.reveal(call := await app.run("-t", given))
+    app.selection.select_row(call := await app.run("-t", given))
     QGuiApplication.clipboard().clear()
     app.do(f"Copy as {how}")
     text = await eventually(QGuiApplication.clipboard().text)

@@ -1,3 +1,4 @@
+import json
 import shutil
 import textwrap
 import xml.etree.ElementTree as ElementTree
@@ -28,10 +29,10 @@ async def click_value(app, label, item):
 
 
 async def start_recording(app):
-    click(app.window.toolbar.named["● Record"])
+    click(app.window.toolbar.named_buttons["● Record"])
     await eventually(lambda: app.window.walkthroughs.recorder)
     app.window.sidebar.setCurrentIndex(0)
-    await app.bench.browser.survey()
+    await app.browser.survey()
     return app.window.walkthroughs.panel
 
 
@@ -39,14 +40,14 @@ async def save(app, path):
     app.do("Record, or stop")
     await eventually(lambda: not app.window.walkthroughs.recorder)
     await app.answer(lambda: app.do("Save the walkthrough"), path)
-    await eventually(lambda: path.exists() or app.window.complaint.text(), True)
+    await eventually(lambda: path.exists() or app.window.error_banner.text(), True)
     return path.read_text()
 
 
 async def test_the_demos_purchase_is_recorded_and_replayed_and_a_broken_shop_fails_at_the_right_step(launch, tmp_path):
     app, path = await launch(None), tmp_path / "buy.yaml"
     await app.tool("add_to_cart")
-    await app.bench.ready()
+    await app.session.ready()
     await start_recording(app)
     await app.choose("add_to_cart")
     app.control("sku").setFocus()
@@ -64,7 +65,7 @@ async def test_the_demos_purchase_is_recorded_and_replayed_and_a_broken_shop_fai
     await app.click_in_page("#place-order")
     await click_value(app, "status", "Expect")
     await app.answer(lambda: app.do("Add a manual check"), "The cart is empty")
-    await eventually(lambda: "check" in app.window.walkthroughs.panel.session.walkthrough.text.split("await")[1])
+    await eventually(lambda: "check" in app.window.walkthroughs.panel.workspace.walkthrough.text.split("await")[1])
     assert await save(app, path) == textwrap.dedent("""\
         version: 1
         name: Fernhollow Outfitters
@@ -120,7 +121,7 @@ async def test_typing_choices_dialogs_frames_cancels_and_secrets_are_recorded_an
         <iframe src='{child}'></iframe>""",
     )
     app, path = await launch(url), tmp_path / "w.yaml"
-    await app.bench.ready()
+    await app.session.ready()
     panel = await start_recording(app)
     await app.click_in_page("select")
     await eventually(app.window.page.options.isVisible)
@@ -134,19 +135,19 @@ async def test_typing_choices_dialogs_frames_cancels_and_secrets_are_recorded_an
     type_keys("hunter22\n")
     await app.click_in_page("[onclick]", "/child")
     await eventually(lambda: app.js("seen.length"), 2)
-    asking = app.bench.call(await app.tool("ask"), {})
+    asking = await app.call("ask")
     await eventually(app.window.page.dialog.isVisible)
-    app.bench.answer_dialog(app.bench.tab, True, "19:00")
+    app.session.answer_dialog(app.session.tab, True, "19:00")
     assert (await app.ended(asking)).output == ["007,hunter22,NO,on", "twin", "19:00"]
     for index in (1, 2):
-        panel.session.expect(asking, panel.session.item_of(asking), (index,), asking.output[index])
+        panel.workspace.expect(asking, panel.workspace.block_of(asking), (index,), asking.output[index])
     await app.run("slow", cancel_after_ms=30)
     await app.run("login", {"apiKey": "key-12345", "word": "${x}"})
     app.controller.open(site.url("/next?token=tok-123456"))
     await app.tool("last")
-    await app.bench.ready()
+    await app.session.ready()
     text = await save(app, path)
-    kinds = [next(iter(item.raw)) for item in panel.session.walkthrough.items]
+    kinds = [next(iter(item.raw)) for item in panel.workspace.walkthrough.blocks]
     assert (
         " ".join(kinds)
         == "expect_tools select click fill fill press click call dialog await call call goto expect_tools"
@@ -167,28 +168,30 @@ async def test_replay_in_the_window_steps_asks_and_shows_what_differs(launch, si
     )
     app = await launch(str(path))
     panel = await eventually(lambda: app.window.walkthroughs.panel)
-    session, items = panel.session, panel.session.walkthrough.items
+    workspace, items = panel.workspace, panel.workspace.walkthrough.blocks
     click(panel.buttons["step"])
-    await eventually(lambda: session.current is items[1] and not session.playing)
+    await eventually(lambda: workspace.current is items[1] and not workspace.playing)
     app.do("Run the walkthrough")
     verdict = await eventually(lambda: panel.question.button("Pass"))
     panel.note.setText("Looks right")
     click(verdict)
-    view = app.window.details.verdict
+    view = app.window.details.report
     await eventually(view.isVisible)
     assert (view.expected.text(), view.actual.text(), "output.list[0].n" in view.banner.text()) == ("3", "2", True)
-    assert session.verdicts[items[1]].message == "Looks right"
+    assert workspace.reports[items[1]].message == "Looks right"
 
     for action in ("Run from here", "Move up"):
         panel.fill_step_menu(menu := QMenu())
         choose(menu, action)
         await eventually(
             lambda: (
-                session.verdicts.get(items[2]) and session.verdicts[items[2]].status == "passed" and not session.playing
+                workspace.reports.get(items[2])
+                and workspace.reports[items[2]].status == "passed"
+                and not workspace.playing
             )
         )
     await eventually(
-        lambda: session.walkthrough.text.endswith(
+        lambda: workspace.walkthrough.text.endswith(
             "# Mine\n- call: t\n  expect: {output: {list: [{n: 3}]}}\n- check: Fine?\n"
         )
     )
@@ -196,7 +199,7 @@ async def test_replay_in_the_window_steps_asks_and_shows_what_differs(launch, si
     question = await eventually(QApplication.activeModalWidget)
     assert not app.window.closed.is_set()
     click(question.yes)
-    await app.desk.until_all_closed()
+    await app.manager.until_all_closed()
     assert path.read_text().endswith("Fine?\n")
 
 
@@ -210,12 +213,12 @@ CAREFUL = """async ({n}, {signal}) => {
 @pytest.mark.parametrize(
     ("drill", "careful", "careless"),
     [
-        ("Cancel at", "it held", "it broke"),
-        ("Cancel midway", "it held", "it broke"),
-        ("Fire twice", "it held", "done twice"),
+        ("Cancel at", "passed", "failed"),
+        ("Cancel midway", "passed", "failed"),
+        ("Fire twice", "passed", "done twice"),
         ("Navigate away", "came back", None),
-        ("Leave out", "it held", "as if nothing"),
-        ("Send a wrong", "it held", "as if nothing"),
+        ("Leave out", "passed", "as if nothing"),
+        ("Send a wrong", "passed", "as if nothing"),
     ],
 )
 async def test_drills(app, drill, careful, careless):
@@ -224,7 +227,7 @@ async def test_drills(app, drill, careful, careless):
         tool('careful', {CAREFUL}, {{inputSchema, annotations: {{readOnlyHint: true}}}});
         tool('careless', () => sleep(500).then(() => 1), {{inputSchema, annotations: {{consequentialHint: true}}}})"""
     )
-    verdict = app.window.tool.verdict
+    verdict = app.window.tool.drill_banner
     for name, says in (("careful", careful), ("careless", careless))[: 2 if careless else 1]:
         await app.choose(name)
         app.window.drills.fill(menu := QMenu())
@@ -233,11 +236,37 @@ async def test_drills(app, drill, careful, careless):
             click((await eventually(QApplication.activeModalWidget)).yes)
         await eventually(lambda: verdict.button("Show the call"))
         assert says in verdict.text()
-        assert app.window.details.call.notes
+        assert app.window.selection.call.notes
     click(verdict.button("Add to the walkthrough"))
     panel = await eventually(lambda: app.window.walkthroughs.panel)
-    assert "input: {n: 1}" in panel.session.walkthrough.text
-    panel.session.walkthrough.saved_text = panel.session.walkthrough.text
+    assert "input: {n: 1}" in panel.workspace.walkthrough.text
+    panel.workspace.walkthrough.saved_text = panel.workspace.walkthrough.text
+    await app.window.walkthroughs.close_walkthrough()
+
+
+async def test_goto_after_a_popup_uses_the_same_tab_in_the_window_and_in_run(launch, site, tmp_path):
+    site.page(path="/popup")
+    site.page("tool('where', () => window.name)", path="/next")
+    url = site.page("name = 'main'", "<button onclick='window.open(`/popup`, `popup`)'>Open</button>")
+    (path := tmp_path / "w.yaml").write_text(
+        f"version: 1\nurl: {url}\nsteps:\n- click: {{role: button, name: Open}}\n- goto: /next\n- {{call: where, expect: {{output: popup}}}}\n"
+    )
+    app = await launch(str(path))
+    workspace = (await eventually(lambda: app.window.walkthroughs.panel)).workspace
+    app.do("Run the walkthrough")
+    await eventually(lambda: [report.status for report in workspace.reports.values()], ["passed"] * 3)
+    inspector("run", path, cwd=tmp_path)
+
+
+async def test_an_input_too_deep_to_record_is_still_sent(app):
+    await app.open("tool('t', () => 'got it')")
+    panel = await start_recording(app)
+    call = await app.run("t", json.loads('{"a":' * 105 + "1" + "}" * 105))
+    assert call.output == "got it"
+    assert "That was not recorded" in app.window.error_banner.text()
+    await app.run("t", {"a": 1})
+    assert [step.input for step in panel.workspace.walkthrough.steps[1:]] == [{"a": 1}]
+    panel.workspace.walkthrough.saved_text = panel.workspace.walkthrough.text
     await app.window.walkthroughs.close_walkthrough()
 
 

@@ -14,8 +14,8 @@ import psutil
 from tests.bench.rig import Stalls, run_in_qt, window_on
 from tests.support.screen import ensure_screen
 from tests.support.waiting import eventually
-from webmcp_inspector.folders import HOME_VARIABLE
 from webmcp_inspector.model import events as ev
+from webmcp_inspector.storage.files import HOME_VARIABLE
 
 SAMPLES = 20
 LONGEST_STALL_MS = 250
@@ -32,7 +32,7 @@ async def soak(minutes):
             elif kind := COUNTED.get(type(event)):
                 seen[kind] += 1
 
-        app.bench.log.subscribe(count)
+        app.session.log.subscribe(count)
         app.controller.open(str(Path(__file__).with_name("flood.html")))
         for _ in range(SAMPLES):
             watch = Stalls()
@@ -45,7 +45,7 @@ async def soak(minutes):
         await app.page.evaluate("sessionStorage.stop = 1")
         await eventually(lambda: told)
         checks = {
-            "counts match the page's": dict(seen) == told[0] and app.state.calls_begun == told[0]["calls"],
+            "counts match the page's": dict(seen) == told[0] and app.state.next_call_number == told[0]["calls"],
             "every call ended": not app.state.open_calls,
             "memory levels off": max(memory[SAMPLES * 3 // 4 :]) <= 1.1 * max(memory[: SAMPLES * 3 // 4]),
             "the window answers": max(stalls) <= LONGEST_STALL_MS,

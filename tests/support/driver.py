@@ -1,4 +1,4 @@
-"""Drives the real window as a person would. Playwright's view of the page is the independent witness."""
+"""Drives the real window as a person would."""
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QMouseEvent
@@ -6,14 +6,16 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidgetItem
 from shiboken6 import Shiboken
 
-from tests.support.waiting import PATIENCE_S, eventually
+from tests.support.session_driver import SessionDriver
+from tests.support.waiting import eventually
 from webmcp_inspector.model.calls import Call
 from webmcp_inspector.model.pages import Tool
-from webmcp_inspector.model.problems import problems
-from webmcp_inspector_ui import theme
-from webmcp_inspector_ui.app import Desk
-from webmcp_inspector_ui.timeline.painting import link_of
-from webmcp_inspector_ui.widgets.rows import unmagnified
+from webmcp_inspector.views import wording
+from webmcp_inspector.views.problems import problems
+from webmcp_inspector_ui.gui import theme
+from webmcp_inspector_ui.gui.app import WindowManager
+from webmcp_inspector_ui.gui.timeline.painting import link_of
+from webmcp_inspector_ui.gui.widgets.rows import unmagnified
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -41,21 +43,17 @@ def type_keys(text):
         press(Qt.Key.Key_Return if character == "\n" else character)
 
 
-class Driver:
-    site = None
-    first_row = 0
-
-    def __init__(self, window, desk=None):
-        self.desk = desk
+class Driver(SessionDriver):
+    def __init__(self, window, manager=None):
+        super().__init__(window.controller.session)
+        self.manager = manager
         self.window = window
         self.controller = window.controller
-        self.bench = window.controller.bench
-        self.state = self.bench.state
-        self._first_call = 0
+        self.selection = window.controller.selection
 
     @classmethod
     async def launch(cls, target, options):
-        driver = cls((desk := Desk()).open(target, options), desk)
+        driver = cls((manager := WindowManager()).open(target, options), manager)
         driver.window.resize(1440, 900)
         await eventually(lambda: not driver.controller.starting)
         await driver.activate()
@@ -66,12 +64,12 @@ class Driver:
         await eventually(self.window.isActiveWindow)
 
     async def close(self):
-        self.desk.close_all()
-        await self.desk.until_all_closed()
+        self.manager.close_all()
+        await self.manager.until_all_closed()
 
     async def next_window(self):
-        await eventually(lambda: self.desk.windows[-1] is not self.window)
-        other = Driver(self.desk.windows[-1], self.desk)
+        await eventually(lambda: self.manager.windows[-1] is not self.window)
+        other = Driver(self.manager.windows[-1], self.manager)
         await eventually(lambda: not other.controller.starting)
         other.window.refresh()
         return other
@@ -90,16 +88,11 @@ class Driver:
         action.trigger()
 
     async def begin_test(self, site):
-        assert self.bench.running, self.controller.failure
-        self.site = site
-        old_tabs = list(self.state.tabs)
-        await self.bench.new_tab()
-        for tab in old_tabs:
-            await self.bench.close_tab(tab)
-        await eventually(lambda: len(self.state.tabs), 1)
-        self._first_call, self.first_row = len(self.state.calls), len(self.state.timeline)
+        assert self.session.is_running, self.controller.failure
+        await super().begin_test(site)
+        self.session.consent._allowed.clear()
         self.controller.failure = None
-        self.window.complaint.hide()
+        self.window.error_banner.hide()
         self.window.tools.filter.clear()
         self.window.sidebar.setCurrentIndex(0)
         self.window.tool.tabs.setCurrentIndex(0)
@@ -108,78 +101,38 @@ class Driver:
         await self.activate()
 
     async def check_window_agrees(self):
-        self.controller.show_moment(None)
+        self.selection.select_moment(None)
         self.window.timeline.filters.reset()
         await self.refreshed()
         if not self.window.tools.filter.text():
             assert self.listed() == self.state.tools()
         assert [row for row in self.window.timeline.view.rows if isinstance(row, Call)] == self.state.calls
         for entry in self.state.timeline[self.first_row :][-25:]:
-            self.window.timeline.reveal(entry)
+            self.selection.select_row(entry)
+            if isinstance(entry, Call):
+                assert wording.status(entry) in self.window.details.banner.text()
+        if (found := problems(self.state)) and not self.state.tools() and self.session.top.support:
+            await eventually(
+                lambda: found[0].message in self.window.tools.placeholder.text() or self.session.top.load_error
+            )
         assert not self.window.grab().isNull()
         # Such a wrapper outlives its item, and then corrupts memory.
         assert not any(isinstance(each, QWidgetItem) for each in Shiboken.getAllValidWrappers())
 
     async def refreshed(self):
         """Until the timeline's rows follow its filter and the log."""
-        await eventually(lambda: self.window.refresh() or not self.window.timeline.is_sifting)
+        await eventually(lambda: self.window.refresh() or not self.window.timeline.is_filtering)
 
     # Reading
-
-    @property
-    def calls(self):
-        return self.state.calls[self._first_call :]
 
     def listed(self):
         return [row for row in self.window.tools.list.rows if isinstance(row, Tool)]
 
-    def names(self):
-        return [tool.name for tool in self.listed()]
-
-    def problem_codes(self):
-        return [problem.code for problem in problems(self.state)]
-
-    @property
-    def page(self):
-        url = self.controller.top.url
-        return next(page for page in reversed(self.bench.browser.context.pages) if page.url == url)
-
-    async def js(self, source, frame=None):
-        await eventually(lambda: any(page.url == self.controller.top.url for page in self.bench.browser.context.pages))
-        target = self.page
-        if frame:
-            target = await eventually(lambda: next((f for f in self.page.frames if frame in f.url), None))
-        return await target.evaluate(source)
-
     # Acting
 
-    async def open(self, script="", html="", **details):
-        await self.visit(self.site.page(script, html, **details))
-
     async def visit(self, url):
-        await self.bench.open(url)
-        await eventually(lambda: not self.controller.top.tab.loading)
-        await self.bench.browser.survey()
+        await super().visit(url)
         self.window.refresh()
-
-    async def tool(self, name, frame=None):
-        return await self.bench.find_tool(name, frame, PATIENCE_S)
-
-    async def start(self, name, arguments=None, frame=None):
-        """A call whose handler has begun."""
-        call = self.bench.call(await self.tool(name, frame), arguments or {})
-        await eventually(lambda: call.activated_at is not None or not call.is_open)
-        return call
-
-    async def run(self, name, arguments=None, frame=None, **limits):
-        call = self.bench.call(await self.tool(name, frame), arguments or {})
-        await self.bench.finish(call, **{"timeout": PATIENCE_S, **limits})
-        return call
-
-    async def ended(self, call):
-        await eventually(lambda: not call.is_open)
-        await self.bench.finish(call, timeout=PATIENCE_S)
-        return call
 
     async def choose(self, name):
         tool, view = await self.tool(name), self.window.tools.list
@@ -187,7 +140,7 @@ class Driver:
         index = view.model().index(view.rows.index(tool))
         view.scrollTo(index)
         click(view.viewport(), view.visualRect(index).center())
-        assert self.window.tool.tool is tool
+        assert self.selection.tool is self.window.tool.tool is tool
 
     async def press_run(self):
         before = len(self.state.calls)
@@ -210,7 +163,7 @@ class Driver:
 
     async def point_of(self, selector, frame=None, x=0.5, y=0.5):
         """Where an element of the page lies in the window, once it is drawn and can be hit."""
-        surface = self.window.page.surface
+        surface = self.window.page.page_view
         await eventually(lambda: surface.input and not surface.image.isNull())
         await self.js("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))", frame)
         holder = next(each for each in self.page.frames if frame in each.url) if frame else self.page
@@ -219,7 +172,7 @@ class Driver:
         return QPoint(round(area.left() + x * area.width()), round(area.top() + y * area.height()))
 
     async def click_in_page(self, selector, frame=None, linger=False, **place):
-        surface, point = self.window.page.surface, await self.point_of(selector, frame, **place)
+        surface, point = self.window.page.page_view, await self.point_of(selector, frame, **place)
         if frame:
             # The browser learns where another process's frame lies a moment after it is drawn.
             await self.js("addEventListener('mousemove', () => window.reached = true)", frame)

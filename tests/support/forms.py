@@ -5,13 +5,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
 from tests.support.driver import click
-from webmcp_inspector.model import jsontext
+from webmcp_inspector import jsontext
 from webmcp_inspector.schema.draft import Draft
 from webmcp_inspector.schema.fields import Field
 from webmcp_inspector.schema.values import UNSET
-from webmcp_inspector_ui.forms import choices, groups, texts
-from webmcp_inspector_ui.forms.rows import FieldRow
-from webmcp_inspector_ui.forms.view import FormView
+from webmcp_inspector_ui.gui.forms import choices, groups, texts
+from webmcp_inspector_ui.gui.forms.rows import FieldRow
+from webmcp_inspector_ui.gui.forms.view import FormView
 
 
 def pick(dropdown, index):
@@ -62,23 +62,23 @@ class FormDriver:
     def enter(self, path, value, editor=None):
         editor = editor or (self.row(*path).slot.editor if path else self.view.slot.editor)
         if isinstance(editor, texts.JsonEditor):
-            replace_text(editor.widget, jsontext.write(value))
+            replace_text(editor.widget, jsontext.dumps(value))
         elif value is None:
             self.menu(path, "Send null")
         elif isinstance(editor, groups.UnionEditor):
-            pick(editor.picker, editor.spot.field.shape.guess_branch(value) + 1)
+            pick(editor.picker, editor.binding.field.shape.guess_branch(value) + 1)
             self.enter(path, value, editor.slot.editor)
         elif isinstance(editor, choices.EnumEditor):
-            pick(editor.widget, choices.index_of(editor.spot.field.options, value) + 1)
+            pick(editor.widget, choices.index_of(editor.binding.field.options, value) + 1)
         elif isinstance(editor, choices.BooleanEditor):
-            if editor.spot.value is not value:
+            if editor.binding.value is not value:
                 editor.buttons[value].click()
         elif value in ("", []) or (value == {} and path):
             self.menu(path, {str: "Send empty", list: "Send an empty list", dict: "Send an empty object"}[type(value)])
         elif isinstance(editor, choices.MultiSelectEditor):
             self.menu(path, "Send an empty list")
             for item in value:
-                index = choices.index_of(editor.spot.field.shape.item(0).options, item)
+                index = choices.index_of(editor.binding.field.shape.item(0).options, item)
                 editor.list.item(index).setCheckState(Qt.CheckState.Checked)
         elif isinstance(editor, groups.ObjectEditor):
             self._enter_object(path, value, editor)
@@ -89,11 +89,11 @@ class FormDriver:
             self.enter(path, value, self.view.slot.editor)
             self.view.back.click()
         else:
-            replace_text(editor.widget, value if isinstance(value, str) else jsontext.write(value))
+            replace_text(editor.widget, value if isinstance(value, str) else jsontext.dumps(value))
 
     def _opened(self, path, editor):
         """Opening a deep part gives it another control."""
-        if "Fill in" in editor.add.text() or editor.spot.depth > groups.MAX_INDENT:
+        if "Fill in" in editor.add.text() or editor.binding.depth > groups.MAX_INDENT:
             editor.add.click()
         return self.editor(*path)
 
@@ -106,7 +106,7 @@ class FormDriver:
             if (*path, key) not in self.view.form.controls:
                 editor = self.editor(*path)
                 editor.add.click()
-                replace_text(editor.rows[next(reversed(editor.spot.value)), False].key, key)
+                replace_text(editor.rows[next(reversed(editor.binding.value)), False].key, key)
             self.enter((*path, key), member)
         for key, member in list(self.view.form.draft.get(path).items()):
             if key not in value and member is not UNSET:
@@ -116,7 +116,7 @@ class FormDriver:
     def _enter_array(self, path, value, editor):
         if isinstance(opened := self._opened(path, editor), groups.DeeperEditor):
             return self.enter(path, value, opened)
-        if editor.spot.value is not UNSET and editor.spot.depth:
+        if editor.binding.value is not UNSET and editor.binding.depth:
             self.menu(path, "Send an empty list")
         for index, item in enumerate(value):
             if (*path, index) not in self.view.form.controls:

@@ -1,13 +1,15 @@
 """Logs of the test's own making, for what needs no browser."""
 
-from webmcp_inspector.browser.options import BrowserOptions
-from webmcp_inspector.capture.format import header, lines_of
+from webmcp_inspector import jsontext
+from webmcp_inspector.capture.format import encode_event, header
 from webmcp_inspector.model import events as ev
-from webmcp_inspector.model import jsontext, wording
 from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.entries import span_of
-from webmcp_inspector.report.documents import call_json, tool_json
-from webmcp_inspector.workbench import Workbench
+from webmcp_inspector.options import BrowserOptions
+from webmcp_inspector.report.json_output import call_json, tool_json
+from webmcp_inspector.session.live import LiveSession
+from webmcp_inspector.session.recorded import RecordedSession
+from webmcp_inspector.views import wording
+from webmcp_inspector.views.rows import span_of
 
 OPENING = [
     ev.BrowserStarted(0, "Chromium 156", True),
@@ -32,32 +34,34 @@ def page_call(at, name, given, output):
     ]
 
 
-def bench_with(*events):
-    bench = Workbench(BrowserOptions())
+def session_with(*events, warn=print):
+    session = LiveSession(BrowserOptions(), warn)
     for event in (*OPENING, *events):
-        bench.log.append(event)
-    return bench
+        session.log.append(event)
+    return session
 
 
 def write_capture(path, events):
     with path.open("wb") as file:
         file.write(header())
-        file.writelines(map(lines_of, events))
+        file.writelines(map(encode_event, events))
     return path
 
 
 async def reopened(path):
-    bench = Workbench(BrowserOptions())
-    await bench.read_capture(path)
-    return bench
+    warnings = []
+    session = RecordedSession(path, warnings.append)
+    await session.load()
+    session.warning = " ".join(warnings)
+    return session
 
 
 def story_of(state):
     """All that a person can read of a run."""
     rows = [(wording.title(entry), span_of(entry, 0)) for entry in state.timeline]
     calls = [
-        (call_json(state, call), call.notes, call.size, len(call.pictures))
+        (call_json(state, call), call.notes, call.size, len(call.screenshots))
         for call in state.timeline
         if isinstance(call, Call)
     ]
-    return rows, calls, [(tool_json(tool), tool.added_at, wording.departure(tool)) for tool in state.history]
+    return rows, calls, [(tool_json(tool), tool.added_at, wording.removal_text(tool)) for tool in state.tool_history]

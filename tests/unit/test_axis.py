@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webmcp_inspector.model.axis import Axis
+from webmcp_inspector.views.axis import Axis
 
 spans = st.lists(
     st.tuples(st.floats(0, 1e7), st.floats(0, 1e5)).map(lambda p: (p[0], p[0] + p[1])), min_size=1, max_size=20

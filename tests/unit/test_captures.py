@@ -7,15 +7,15 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 
-from tests.support.logs import OPENING, added, bench_with, page_call, reopened, story_of, write_capture
+from tests.support.logs import OPENING, added, page_call, reopened, session_with, story_of, write_capture
 from tests.support.strategies import json_values
+from webmcp_inspector import jsontext
 from webmcp_inspector.capture import automatic
-from webmcp_inspector.capture.format import checker_of, lines_of
-from webmcp_inspector.capture.writing import save_capture
+from webmcp_inspector.capture.format import encode_event, event_validator
+from webmcp_inspector.capture.writer import save_capture
 from webmcp_inspector.errors import BadInput
 from webmcp_inspector.lint.linter import findings_of
 from webmcp_inspector.model import events as ev
-from webmcp_inspector.model import jsontext
 from webmcp_inspector.report.html import Section, page_of
 
 VERSION_1 = Path(__file__).parent.parent / "stored" / "capture-v1.jsonl"
@@ -25,19 +25,19 @@ THREE_CALLS = [added(1, "t"), *(event for n in (10, 20, 30) for event in page_ca
 @settings(max_examples=150)
 @given(json_values)
 def test_any_value_survives_its_line_and_its_pieces(value):
-    record = json.loads(lines_of(ev.ToolResponded(1.5, "id", "Completed", value)))
-    assert jsontext.same(checker_of(record["type"])(record).output, value)
-    assert "".join(jsontext.pieces([value] * 450)) == jsontext.compact([value] * 450)
-    assert "".join(jsontext.pieces(value)) == jsontext.compact(value)
+    record = json.loads(encode_event(ev.ToolResponded(1.5, "id", "Completed", value)))
+    assert jsontext.equal(event_validator(record["type"])(record).output, value)
+    assert "".join(jsontext.chunks([value] * 450)) == jsontext.compact([value] * 450)
+    assert "".join(jsontext.chunks(value)) == jsontext.compact(value)
 
 
 async def test_a_large_value_stays_on_disk_until_it_is_looked_at(tmp_path):
     large = {"error": "too much", "rows": ["\udc80é"] * 20_000}
-    bench = await reopened(write_capture(tmp_path / "c", [*OPENING, *page_call(1, "t", {}, large)]))
-    (call,) = bench.state.calls
-    assert (type(call.held_output), call.outcome, call.error.message) == (ev.Stored, "returned_error", "too much")
+    session = await reopened(write_capture(tmp_path / "c", [*OPENING, *page_call(1, "t", {}, large)]))
+    (call,) = session.state.calls
+    assert (type(call.raw_output), call.outcome, call.error.message) == (ev.LazyValue, "returned_error", "too much")
     assert call.output == large
-    await save_capture(bench.masker, tmp_path / "c")
+    await save_capture(session.redactor, tmp_path / "c")
     assert (await reopened(tmp_path / "c")).state.calls[0].output == large
 
 
@@ -53,10 +53,10 @@ async def test_a_large_value_stays_on_disk_until_it_is_looked_at(tmp_path):
 async def test_damage_costs_only_its_own_line(tmp_path, spoil, outputs, says):
     path = write_capture(tmp_path / "c", [*OPENING, *THREE_CALLS])
     path.write_bytes(spoil(path.read_bytes()))
-    bench = await reopened(path)
-    assert [call.output for call in bench.state.calls] == outputs
-    assert says in bench.reader.fault and bool(says) == bool(bench.reader.fault)
-    bench.add_note(bench.state.calls[0], "Seen")
+    session = await reopened(path)
+    assert [call.output for call in session.state.calls] == outputs
+    assert says in session.warning and bool(says) == bool(session.warning)
+    session.add_note(session.state.calls[0], "Seen")
     assert (await reopened(path)).state.calls[0].notes == ("Seen",)
 
 
@@ -86,35 +86,37 @@ async def test_a_fuzzed_capture_opens_and_can_be_shown(tmp_path):
             record[key] = chance.choice([*odd, chance.choice(spoilt).get(key)])
         spoilt.insert(chance.randrange(len(spoilt)), spoilt.pop(chance.randrange(len(spoilt))))
         (tmp_path / "c").write_text("\n".join(map(json.dumps, [header, *spoilt])))
-        bench = await reopened(tmp_path / "c")
-        story_of(bench.state)
-        findings_of(bench.state)
-        assert "</html>" in page_of("Fuzzed", [Section("", await bench.masker.masked_state())]), seed
-        await bench.close()
+        session = await reopened(tmp_path / "c")
+        story_of(session.state)
+        findings_of(session.state)
+        assert "</html>" in page_of("Fuzzed", [Section("", await session.redactor.masked_state())]), seed
+        await session.close()
 
 
 async def test_a_full_disk_is_told_and_the_capture_catches_up_later(tmp_path):
-    bench, told, path = bench_with(*THREE_CALLS), [], tmp_path / "c"
-    writer = bench.record_to(path, told.append)
+    told, path = [], tmp_path / "c"
+    session = session_with(*THREE_CALLS, warn=told.append)
+    session.start_capture(path)
+    writer = session._writer
     await writer.flush()
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     for event in page_call(40, "t", {}, "x" * 5000):
-        bench.log.append(event)
+        session.log.append(event)
     resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size + 1000, limits[1]))
     try:
         await writer.flush()
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     so_far = await reopened(path)
-    assert (len(so_far.state.calls), so_far.reader.fault, "File too large" in told[0]) == (3, "", True)
-    await bench.close()
-    assert story_of((await reopened(path)).state) == story_of(bench.state)
+    assert (len(so_far.state.calls), so_far.warning, "File too large" in told[0]) == (3, "", True)
+    await session.close()
+    assert story_of((await reopened(path)).state) == story_of(session.state)
 
 
 async def test_a_file_that_is_no_capture_is_not_overwritten(tmp_path):
     (tmp_path / "index.html").write_text("<p>Mine")
     with pytest.raises(BadInput, match="left alone"):
-        bench_with().record_to(tmp_path / "index.html", print)
+        session_with().start_capture(tmp_path / "index.html")
     assert (tmp_path / "index.html").read_text() == "<p>Mine"
 
 
@@ -126,9 +128,9 @@ def test_the_cap_takes_the_oldest_automatic_captures_and_nothing_else(home, monk
         path.write_bytes(b"x" * 100)
     oldest.close()
     older.close()
-    newest.make_room(100)
+    newest.enforce_size_cap(100)
     assert [path.exists() for path in (saved, *(each.path for each in captures))] == [True, True, False, True, True]
     assert stat.S_IMODE(saved.parent.stat().st_mode) == 0o700
-    assert automatic.left_by_a_crash() == []
+    assert automatic.abandoned_captures() == []
     with pytest.raises(OSError, match="capped"):
-        newest.make_room(10**9)
+        newest.enforce_size_cap(10**9)

@@ -6,9 +6,9 @@ import json
 import pytest
 
 from webmcp_inspector.errors import BadInput
-from webmcp_inspector.server import FolderServer
-from webmcp_inspector.settings import changing_settings, load_settings
-from webmcp_inspector.target import Targets
+from webmcp_inspector.session.server import FolderServer
+from webmcp_inspector.session.target import resolve_url
+from webmcp_inspector.storage.settings import SETTINGS
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from webmcp_inspector.target import Targets
     ],
 )
 def test_addresses(typed, url):
-    assert Targets().url_of(typed) == url
+    assert resolve_url(typed) == url
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_addresses(typed, url):
 )
 def test_what_is_no_target_is_refused(typed):
     with pytest.raises(BadInput):
-        Targets().url_of(typed)
+        resolve_url(typed)
 
 
 def test_the_server_gives_only_its_own_folder_to_its_own_host(tmp_path):
@@ -62,7 +62,7 @@ def test_the_server_gives_only_its_own_folder_to_its_own_host(tmp_path):
         "/%00",
     ]
     assert {path: status(path) for path in refused} == dict.fromkeys(refused, 404)
-    server.close()
+    server.server_close()
 
 
 def test_version_1_settings_open_whole_and_unknown_keys_survive(home):
@@ -75,7 +75,7 @@ def test_version_1_settings_open_whole_and_unknown_keys_survive(home):
         "later": [1],
     }
     (home / "settings.json").write_text(json.dumps(stored), encoding="utf-8-sig")
-    with changing_settings() as settings:
+    with SETTINGS.edit() as settings:
         settings.recent_addresses = ["a"]
     assert json.loads((home / "settings.json").read_text()).items() >= stored.items()
 
@@ -85,9 +85,9 @@ def test_version_1_settings_open_whole_and_unknown_keys_survive(home):
 )
 def test_unreadable_settings_are_explained_and_never_lost(home, content, says):
     (home / "settings.json").write_text(content)
-    settings, fault = load_settings()
+    settings, fault = SETTINGS.load()
     assert settings.probe
     assert says in fault
-    with changing_settings():
+    with SETTINGS.edit():
         pass
     assert (home / "settings.unreadable.json").read_text() == content

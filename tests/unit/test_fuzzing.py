@@ -1,8 +1,8 @@
 import json
 import random
 
-from tests.support.logs import added, bench_with, story_of
-from webmcp_inspector.browser.reports import ReportReader
+from tests.support.logs import added, session_with, story_of
+from webmcp_inspector.browser.observe.reports import ReportReader
 from webmcp_inspector.lint.diff import changes_between
 from webmcp_inspector.lint.linter import findings_of
 from webmcp_inspector.schema.example import example
@@ -44,8 +44,8 @@ def test_fuzzed_probe_reports_break_nothing():
         "polyfill-toolchange",
         "polyfill-result",
     ]
-    bench, chance = bench_with(), random.Random(1)
-    reader = ReportReader("top", bench.log.append, lambda _: None, lambda *_: None)
+    session, chance = session_with(), random.Random(1)
+    reader = ReportReader("top", session.log.append, lambda _: None, lambda *_: None)
     values = [
         *ODD,
         "Completed",
@@ -55,8 +55,8 @@ def test_fuzzed_probe_reports_break_nothing():
     for at in range(20_000):
         report = [chance.choice(kinds), *chance.choices(values, k=chance.randrange(6))]
         reader.read(json.dumps([at, [["probe", at, json.dumps(report)]]]), at)
-    assert len(bench.log.events) > 300
-    story_of(bench.state)
+    assert len(session.log.events) > 300
+    story_of(session.state)
 
 
 def test_fuzzed_schemas_give_an_example_and_a_verdict():
@@ -76,7 +76,7 @@ def test_fuzzed_schemas_give_an_example_and_a_verdict():
         sample = example(root)
         assert isinstance(sample, dict), raw
         validate(root, sample)
-        findings_of(bench_with(added(1, "t", raw)).state)
+        findings_of(session_with(added(1, "t", raw)).state)
         changes_between(
-            *(bench_with(added(1, "t", each)).state.tools() for each in (raw, {"properties": {"a": schema(2)}}))
+            *(session_with(added(1, "t", each)).state.tools() for each in (raw, {"properties": {"a": schema(2)}}))
         )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.logs import added, bench_with
+from tests.support.logs import added, session_with
 from tests.support.schemas import OWN
 from webmcp_inspector.errors import BadInput
 from webmcp_inspector.lint.config import load_config
@@ -15,7 +15,7 @@ from webmcp_inspector.lint.rules import RULES
 
 
 def rules_of(*tools, config=None):
-    return [finding.rule for finding in findings_of(bench_with(*tools).state, config)]
+    return [finding.rule for finding in findings_of(session_with(*tools).state, config)]
 
 
 def having(schema, **more):
@@ -101,7 +101,7 @@ def test_every_rule_is_in_the_manual():
 
 def diff(before, after, **hints):
     return changes_between(
-        bench_with(added(1, "t", before)).state.tools(), bench_with(added(1, "t", after, **hints)).state.tools()
+        session_with(added(1, "t", before)).state.tools(), session_with(added(1, "t", after, **hints)).state.tools()
     )
 
 
@@ -167,7 +167,7 @@ def test_hints_tools_and_recursive_schemas():
     assert diff(having({"enum": ["a", "bb"]}), having({"enum": ["a", "bb"], "minLength": 2}))[0].breaking
     assert [change[1:3] for change in diff(None, None, readOnlyHint=True)] == [("annotations.readOnlyHint", True)]
     assert [change.breaking for change in diff(TREE, json.loads(json.dumps(TREE).replace("number", "integer")))][-1]
-    old, new = (bench_with(added(1, name)).state.tools() for name in "ab")
+    old, new = (session_with(added(1, name)).state.tools() for name in "ab")
     assert [(change.tool, change.breaking) for change in changes_between(old, new)] == [("a", True), ("b", False)]
 
 

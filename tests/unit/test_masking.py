@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.logs import added, bench_with, page_call, reopened
-from webmcp_inspector.capture.scrubbing import Scrubber
+from tests.support.logs import added, page_call, reopened, session_with
 from webmcp_inspector.model import events as ev
-from webmcp_inspector.schema.secrets import MASK
+from webmcp_inspector.redaction.scrubber import Scrubber
+from webmcp_inspector.redaction.secrets import MASK
 
 
 @pytest.mark.parametrize(
@@ -83,20 +83,21 @@ def test_no_usual_spelling_of_a_known_secret_is_left(middle):
 
 async def test_a_password_called_password_leaves_the_schema_whole():
     schema = {"properties": {"password": {"type": "string", "format": "password"}}, "required": ["password"]}
-    state = await bench_with(
+    state = await session_with(
         added(1, "t", schema), *page_call(2, "t", {"password": "password"}, 1)
-    ).masker.masked_state()
+    ).redactor.masked_state()
     assert (state.tools()[0].schema, state.calls[0].input) == (schema, {"password": MASK})
 
 
 async def test_a_secret_that_was_written_before_it_was_known_is_taken_out(tmp_path):
     schema = {"properties": {"pin": {"type": "string", "format": "password"}}}
-    bench = bench_with(added(1, "t", schema), *page_call(2, "t", {}, {"value": "opensesame"}))
-    bench.log.append(ev.Pictured(6, 0, "after", "/9j/", "The page shows opensesame"))
-    await bench.record_to(tmp_path / "c", print).flush()
+    session = session_with(added(1, "t", schema), *page_call(2, "t", {}, {"value": "opensesame"}))
+    session.log.append(ev.ScreenshotTaken(6, 0, "after", "/9j/", "The page shows opensesame"))
+    session.start_capture(tmp_path / "c")
+    await session._writer.flush()
     assert "opensesame" in (tmp_path / "c").read_text()
     for event in page_call(9, "t", {"pin": "opensesame"}, 1):
-        bench.log.append(event)
-    await bench.close()
+        session.log.append(event)
+    await session.close()
     assert "opensesame" not in (tmp_path / "c").read_text()
-    assert (await reopened(tmp_path / "c")).state.calls[0].pictures == (("after", ""),)
+    assert (await reopened(tmp_path / "c")).state.calls[0].screenshots == (("after", ""),)

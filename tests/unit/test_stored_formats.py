@@ -8,17 +8,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.logs import added, bench_with, reopened
-from webmcp_inspector.capture.writing import save_capture
+from tests.support.logs import added, reopened, session_with
+from webmcp_inspector.capture.writer import save_capture
 from webmcp_inspector.lessons.lesson import read_lesson
-from webmcp_inspector.lessons.progress import keep_progress, progress_of
 from webmcp_inspector.lint.config import load_config
 from webmcp_inspector.model import events as ev
-from webmcp_inspector.presets import presets_of, save_preset
-from webmcp_inspector.report.documents import listing_json
-from webmcp_inspector.settings import changing_settings, load_settings
-from webmcp_inspector.walkthrough import steps
-from webmcp_inspector.walkthrough.document import Walkthrough
+from webmcp_inspector.report.json_output import listing_json
+from webmcp_inspector.storage.presets import PRESETS, save_preset
+from webmcp_inspector.storage.progress import progress_of, save_progress
+from webmcp_inspector.storage.settings import SETTINGS
+from webmcp_inspector.walkthrough.file import steps
+from webmcp_inspector.walkthrough.file.document import Walkthrough
 
 STORED = Path(__file__).parent.parent / "stored"
 
@@ -44,9 +44,9 @@ def test_the_samples_have_not_changed():
 
 @pytest.mark.parametrize("name", ["capture-v1", "capture-events-v1", "capture-of-list-v1"])
 async def test_a_capture_that_is_opened_and_saved_keeps_every_field_of_every_event(name, tmp_path):
-    bench = await reopened(STORED / f"{name}.jsonl")
-    assert bench.reader.fault == ""
-    await save_capture(bench.masker, tmp_path / "again.jsonl")
+    session = await reopened(STORED / f"{name}.jsonl")
+    assert session.warning == ""
+    await save_capture(session.redactor, tmp_path / "again.jsonl")
     before, after = (
         [json.loads(line) for line in path.read_bytes().splitlines()[1:]]
         for path in (STORED / f"{name}.jsonl", tmp_path / "again.jsonl")
@@ -64,12 +64,12 @@ async def test_the_demo_capture_has_its_calls_notes_and_screenshots():
         ("checkout", "interrupted", None),
     ]
     assert (calls[0].output["total"], calls[0].notes) == (498, ("Two tents",))
-    assert ev.loaded(calls[0].pictures[-1][1]).startswith("/9j/")
+    assert ev.load_value(calls[0].screenshots[-1][1]).startswith("/9j/")
 
 
 async def test_the_capture_of_every_event_has_its_outcomes():
     state = (await reopened(STORED / "capture-events-v1.jsonl")).state
-    assert [(call.name, call.outcome, call.verdict, call.reason, len(call.pictures)) for call in state.calls] == [
+    assert [(call.name, call.outcome, call.verdict, call.reason, len(call.screenshots)) for call in state.calls] == [
         ("paint", "completed", None, None, 2),
         ("echo", "completed", None, None, 0),
         ("echo", "completed", None, None, 1),
@@ -99,23 +99,23 @@ async def test_a_saved_list(name):
 def test_a_walkthrough_keeps_its_text_and_every_key(name, count):
     walkthrough = Walkthrough.open(path := STORED / f"{name}.yaml")
     walkthrough.check_runnable()
-    assert (walkthrough.text, len(walkthrough.items)) == (path.read_text(encoding="utf-8"), count)
-    for item in walkthrough.items:
+    assert (walkthrough.text, len(walkthrough.blocks)) == (path.read_text(encoding="utf-8"), count)
+    for item in walkthrough.blocks:
         assert item.step.model_dump(by_alias=True, exclude_unset=True) == item.raw
 
 
 def test_a_walkthroughs_values_keep_their_meaning():
     walkthrough = Walkthrough.open(STORED / "walkthrough-steps-v1.yaml")
-    header, search = walkthrough.header, walkthrough.items[0].step
+    header, search = walkthrough.header, walkthrough.blocks[0].step
     assert (header.name, header.vars, header.timeout) == ("Every step", {"place": "Oslo", "guests": 2}, 20)
     assert list(search.input.values()) == ["${place}", "${guests}", "NO", "19:00", "$${x}"]
-    assert (search.save, walkthrough.items[9].step.value) == ({"id": "$.items[0].id"}, "007")
-    assert walkthrough.outside_variables() == ["place", "guests"]
+    assert (search.save, walkthrough.blocks[9].step.value) == ({"id": "$.items[0].id"}, "007")
+    assert walkthrough.required_variables() == ["place", "guests"]
 
 
 def test_a_lesson():
     lesson = read_lesson(STORED / "lesson-v1")
-    first, repair = lesson.tasks
+    first, repair = lesson.steps
     assert (lesson.title, lesson.summary) == ("Counting sheep", "A lesson with every key.")
     assert (first.predict.choices, first.predict.answer, first.point) == (["0", "1"], "0", "run")
     assert (first.do[0].expect.output, first.then) == ({"sheep": 0}, "No sheep yet.")
@@ -130,9 +130,9 @@ def test_lint_settings():
 
 def test_settings_open_and_survive_a_save(home):
     stored = read_json(shutil.copy(STORED / "settings-v1.json", home / "settings.json"))
-    settings, fault = load_settings()
+    settings, fault = SETTINGS.load()
     assert fault is None and is_within(stored, settings.model_dump())
-    with changing_settings() as settings:
+    with SETTINGS.edit() as settings:
         settings.layout["added"] = ""
     assert is_within(stored, read_json(home / "settings.json"))
 
@@ -140,8 +140,8 @@ def test_settings_open_and_survive_a_save(home):
 def test_presets_open_and_survive_a_save(home):
     stored = read_json(shutil.copy(STORED / "presets-v1.json", home / "presets.json"))
     (origin,) = stored["presets"]
-    (tool,) = bench_with(ev.Navigated(1, "top", None, origin, origin, "by browser"), added(2, "echo")).state.tools()
-    assert presets_of(tool) == {"Two words": {"word": "é é", "count": 2}, "Empty": {}}
+    (tool,) = session_with(ev.Navigated(1, "top", None, origin, origin, "by browser"), added(2, "echo")).state.tools()
+    assert PRESETS.load()[0].of_tool(tool) == {"Two words": {"word": "é é", "count": 2}, "Empty": {}}
     save_preset(tool, "Added", {})
     assert is_within(stored, read_json(home / "presets.json"))
 
@@ -150,5 +150,5 @@ def test_lesson_progress_opens_and_survives_a_save(home):
     stored = read_json(shutil.copy(STORED / "lesson-progress-v1.json", home / "lessons.json"))
     progress = progress_of("4-cancel")
     assert (progress.done, progress.edits) == (3, {"bread.html": "<!doctype html>\n<p>Mÿ bread</p>\n"})
-    keep_progress("added", progress)
+    save_progress("added", progress)
     assert is_within(stored, read_json(home / "lessons.json"))

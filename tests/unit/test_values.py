@@ -5,15 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.strategies import json_values
+from webmcp_inspector import jsontext
 from webmcp_inspector.errors import BadInput
-from webmcp_inspector.model import jsontext
 from webmcp_inspector.model.envelopes import returned_error
+from webmcp_inspector.redaction.secrets import is_secret_name
 from webmcp_inspector.schema.draft import Draft
 from webmcp_inspector.schema.example import example
 from webmcp_inspector.schema.fields import Field
 from webmcp_inspector.schema.labels import type_label
 from webmcp_inspector.schema.normalize import matches
-from webmcp_inspector.schema.secrets import is_secret_name
 
 
 def text(content, **more):
@@ -22,7 +22,7 @@ def text(content, **more):
 
 @given(json_values)
 def test_written_json_is_valid_utf8_and_reads_back_the_same(value):
-    assert jsontext.same(jsontext.parse(jsontext.write(value).encode()), value)
+    assert jsontext.equal(jsontext.parse(jsontext.dumps(value).encode()), value)
 
 
 @pytest.mark.parametrize(

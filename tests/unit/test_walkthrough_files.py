@@ -8,14 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.strategies import json_values, texts
+from webmcp_inspector import jsontext
 from webmcp_inspector.errors import BadInput
-from webmcp_inspector.model import jsontext
-from webmcp_inspector.target import Targets
-from webmcp_inspector.walkthrough.addresses import Addresses
-from webmcp_inspector.walkthrough.document import Walkthrough
-from webmcp_inspector.walkthrough.matching import mismatch, value_at
-from webmcp_inspector.walkthrough.steps import json_schema
-from webmcp_inspector.walkthrough.variables import escaped, filled
+from webmcp_inspector.walkthrough.file.addresses import Addresses
+from webmcp_inspector.walkthrough.file.document import Walkthrough
+from webmcp_inspector.walkthrough.file.matching import mismatch, value_at
+from webmcp_inspector.walkthrough.file.steps import json_schema
+from webmcp_inspector.walkthrough.file.variables import escaped, filled
 
 ROOT = Path(__file__).parents[2]
 VERSION_1 = ROOT / "tests" / "stored" / "walkthrough-v1.yaml"
@@ -46,7 +45,7 @@ def test_yaml_as_people_type_it():
     typed = "{a: NO, b: 19:00, c: 2030-01-15, d: 01234, e: +4712, f: 1_000, g: 1.5, h: true, i: null, j: ${x}, k: .inf, 1: on}"
     (call, fill) = with_steps(
         f"- call: t\n  input: {typed}\n  save: {{v: $.a[0].b}}\n- {{fill: {{role: textbox, name: 2024}}, value: 1.50}}"
-    ).items
+    ).blocks
     assert list(call.step.input.values()) == [
         "NO",
         "19:00",
@@ -100,7 +99,7 @@ def test_what_is_unknown_is_an_error_with_its_place(text, says):
 
 def test_comments_survive_editing():
     walkthrough = Walkthrough(COMMENTED)
-    first, second, third = walkthrough.items
+    first, second, third = walkthrough.blocks
     assert (walkthrough.text, walkthrough.lines()) == (COMMENTED, [5, 11, 13])
     walkthrough.set(first, "expect", "output", "n", value="NO")
     walkthrough.move(second, -1)
@@ -115,9 +114,9 @@ def test_comments_survive_editing():
     ):
         assert comment in walkthrough.text
     again = Walkthrough(walkthrough.text)
-    assert [item.raw for item in again.items] == [item.raw for item in walkthrough.items]
-    assert again.items[1].raw == {"call": "a", "input": {"q": "007"}, "expect": {"output": {"n": "NO"}}}
-    assert (again.title, again.items[0].step.note) == ("Late name", "# not a comment\n")
+    assert [item.raw for item in again.blocks] == [item.raw for item in walkthrough.blocks]
+    assert again.blocks[1].raw == {"call": "a", "input": {"q": "007"}, "expect": {"output": {"n": "NO"}}}
+    assert (again.title, again.blocks[0].step.note) == ("Late name", "# not a comment\n")
 
 
 @pytest.mark.parametrize(
@@ -133,7 +132,7 @@ def test_comments_survive_editing():
 def test_a_step_can_be_added_to_any_layout(text):
     walkthrough = Walkthrough(text)
     walkthrough.append({"note": "b"})
-    assert [item.step.note for item in Walkthrough(walkthrough.text).items] == ["a", "b"][-1 - ("a" in text) :]
+    assert [item.step.note for item in Walkthrough(walkthrough.text).blocks] == ["a", "b"][-1 - ("a" in text) :]
 
 
 @settings(max_examples=200)
@@ -145,7 +144,7 @@ def test_a_step_can_be_added_to_any_layout(text):
 def test_whatever_is_recorded_is_sent_again_exactly(value):
     walkthrough = Walkthrough.new("Name", "http://a.test/")
     walkthrough.set(walkthrough.append({"call": "t", "input": escaped(value)}), "id", value="x")
-    assert jsontext.same(filled(Walkthrough(walkthrough.text).items[0].step.input, {}), value)
+    assert jsontext.equal(filled(Walkthrough(walkthrough.text).blocks[0].step.input, {}), value)
 
 
 def test_a_fuzzed_file_is_read_or_refused():
@@ -164,8 +163,8 @@ def test_a_fuzzed_file_is_read_or_refused():
         except BadInput as error:
             assert str(error).startswith("Line "), seed
         else:
-            assert [item.raw for item in Walkthrough(walkthrough.text).items] == [
-                item.raw for item in walkthrough.items
+            assert [item.raw for item in Walkthrough(walkthrough.text).blocks] == [
+                item.raw for item in walkthrough.blocks
             ], seed
 
 
@@ -195,9 +194,9 @@ def test_a_path_gives_one_value_or_a_list():
 
 
 def test_a_walkthrough_moves_to_another_host_and_reads_no_file():
-    addresses = Addresses(Targets(), "http://localhost:5173/shop/?a=1", "https://staging.test")
+    addresses = Addresses("http://localhost:5173/shop/?a=1", "https://staging.test")
     assert addresses.start == "https://staging.test/shop/?a=1"
-    assert [addresses.of(each) for each in ("cart", "http://localhost:5173/x", "https://pay.test/")] == [
+    assert [addresses.resolve(each) for each in ("cart", "http://localhost:5173/x", "https://pay.test/")] == [
         "https://staging.test/shop/cart",
         "https://staging.test/x",
         "https://pay.test/",
@@ -210,15 +209,15 @@ def test_a_walkthrough_moves_to_another_host_and_reads_no_file():
         "view-source:file:///",
     ):
         with pytest.raises(BadInput, match="only http"):
-            addresses.of(address)
+            addresses.resolve(address)
     with pytest.raises(BadInput, match="only http"):
-        Addresses(Targets(), str(ROOT / "resources/webmcp_inspector_resources/demo"))
+        Addresses(str(ROOT / "resources/webmcp_inspector_resources/demo"))
 
 
 def test_the_published_schema_is_current_and_takes_a_version_1_file():
     published = json.loads((ROOT / "docs" / "walkthrough.schema.json").read_text(encoding="utf-8"))
     assert published == json_schema()
     validator, walkthrough = jsonschema_rs.Draft202012Validator(published), Walkthrough.open(VERSION_1)
-    assert len(walkthrough.items) == 10
-    assert validator.is_valid({"version": 1, "steps": [item.raw for item in walkthrough.items]})
+    assert len(walkthrough.blocks) == 10
+    assert validator.is_valid({"version": 1, "steps": [item.raw for item in walkthrough.blocks]})
     assert not validator.is_valid({"version": 1, "steps": [{"call": "t", "expct": {}}]})

@@ -1,3 +1,3 @@
-from webmcp_inspector_ui.cli import main
+from webmcp_inspector_ui.main import main
 
 main()

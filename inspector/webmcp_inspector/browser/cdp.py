@@ -16,9 +16,9 @@ from typing import Any
 
 from playwright.async_api import CDPSession
 
-from webmcp_inspector.errors import BrowserError
-from webmcp_inspector.model import jsontext
-from webmcp_inspector.tasks import spawn
+from webmcp_inspector import jsontext
+from webmcp_inspector.errors import CommandError, TargetGone
+from webmcp_inspector.tasks import report_error, spawn
 
 Params = dict[str, Any]
 Handler = Callable[[Params], None]
@@ -27,28 +27,21 @@ Handler = Callable[[Params], None]
 _LARGE = 1_000_000
 
 
-class CommandError(BrowserError):
-    """The browser refused a command, or its target went away."""
-
-
-class TargetGone(CommandError):
-    def __init__(self) -> None:
-        super().__init__("The page is gone.")
-
-
 OnReply = Callable[[Params | CommandError], None]
 
 
-class Session:
+class CdpSession:
+    """A protocol session with one target: a tab, or an iframe in a process of its own."""
+
     def __init__(self, connection: "Connection", session_id: str, target: str) -> None:
         self.id = session_id
         self.target = target
         self.closed = False
-        # In characters, of the message that is being handled.
+        # The length, in characters, of the message that is being handled.
         self.message_size = 0
         self._connection = connection
         self._ids = itertools.count(1)
-        self._awaiting: dict[int, OnReply] = {}
+        self._pending_replies: dict[int, OnReply] = {}
         self._handlers: dict[str, tuple[Handler, ...]] = {}
 
     def on(self, handlers: dict[str, Handler]) -> None:
@@ -60,7 +53,7 @@ class Session:
         number = next(self._ids)
         text = json.dumps({"id": number, "method": method, "params": params or {}}, allow_nan=False)
         if on_reply:
-            self._awaiting[number] = on_reply
+            self._pending_replies[number] = on_reply
         spawn(self._deliver(number, text))
 
     async def send(self, method: str, params: Params | None = None) -> Params:
@@ -72,12 +65,12 @@ class Session:
         return reply
 
     async def catch_up(self) -> None:
-        """Returns once the page is free to answer, and all that it said before has been handled."""
+        """Wait until the page is free to answer, and all its earlier events have been handled."""
         await self.send("Runtime.getIsolateId")
 
-    def fail_awaiting(self) -> None:
-        """A crashed or closed target answers nothing."""
-        awaiting, self._awaiting = self._awaiting, {}
+    def fail_pending(self) -> None:
+        """Fail the commands that await a reply, since a crashed or closed target sends none."""
+        awaiting, self._pending_replies = self._pending_replies, {}
         for on_reply in awaiting.values():
             on_reply(TargetGone())
 
@@ -86,7 +79,7 @@ class Session:
         if method := message.get("method"):
             for handler in self._handlers.get(method, ()):
                 handler(message["params"])
-        elif on_reply := self._awaiting.pop(message.get("id", 0), None):
+        elif on_reply := self._pending_replies.pop(message.get("id", 0), None):
             error = message.get("error")
             on_reply(CommandError(error["message"]) if error else message["result"])
 
@@ -94,14 +87,16 @@ class Session:
         try:
             await self._connection.send("Target.sendMessageToTarget", {"sessionId": self.id, "message": text})
         except CommandError:
-            if on_reply := self._awaiting.pop(number, None):
+            if on_reply := self._pending_replies.pop(number, None):
                 on_reply(TargetGone())
 
 
 class Connection:
+    """The browser-level session, through which every `CdpSession` sends and receives."""
+
     def __init__(self, root: CDPSession) -> None:
         self._root = root
-        self._sessions: dict[str, Session] = {}
+        self._cdp_sessions: dict[str, CdpSession] = {}
         self._backlog: deque[tuple[Handler, Params]] = deque()
         self.on("Target.receivedMessageFromTarget", self._route)
         self.on("Target.detachedFromTarget", lambda params: self._close(params["sessionId"]))
@@ -109,13 +104,13 @@ class Connection:
     def on(self, method: str, handler: Handler) -> None:
         def listener(params: Params) -> None:
             if not self._backlog and len(params.get("message", "")) <= _LARGE:
-                handler(params)
+                _dispatch(handler, params)
                 return
             if not self._backlog:
                 spawn(self._work_off_backlog())
             self._backlog.append((handler, params))
 
-        # Playwright works out a listener's signature anew for each event, which is half its cost per event.
+        # Playwright works out a listener's signature again for each event, which is half its cost per event.
         listener.__signature__ = inspect.signature(listener)  # type: ignore[attr-defined]
         self._root.on(method, listener)
 
@@ -129,35 +124,37 @@ class Connection:
         with contextlib.suppress(CommandError):
             await self.send(method, params)
 
-    async def attach(self, target: str) -> Session:
+    async def attach(self, target: str) -> CdpSession:
         reply = await self.send("Target.attachToTarget", {"targetId": target, "flatten": False})
-        session = self._sessions[reply["sessionId"]] = Session(self, reply["sessionId"], target)
-        return session
+        cdp = self._cdp_sessions[reply["sessionId"]] = CdpSession(self, reply["sessionId"], target)
+        return cdp
 
     def close_all(self) -> None:
-        for session_id in list(self._sessions):
+        for session_id in list(self._cdp_sessions):
             self._close(session_id)
 
     async def _work_off_backlog(self) -> None:
         while self._backlog:
             handler, params = self._backlog[0]
             if len(text := params.get("message", "")) > _LARGE:
-                params["parsed"] = (await asyncio.to_thread(jsontext.read_untrusted, text, math.inf))[1]
-            # As a callback of its own, so that a fault in it holds up no other.
-            asyncio.get_running_loop().call_soon(handler, params)
+                params["parsed"] = (await asyncio.to_thread(jsontext.try_parse, text, math.inf))[1]
+            _dispatch(handler, params)
             await asyncio.sleep(0)
             self._backlog.popleft()
 
     def _route(self, params: Params) -> None:
-        if session := self._sessions.get(params["sessionId"]):
-            session.receive(params.get("parsed") or json.loads(params["message"]), len(params["message"]))
+        if cdp := self._cdp_sessions.get(params["sessionId"]):
+            cdp.receive(params.get("parsed") or json.loads(params["message"]), len(params["message"]))
 
     def _close(self, session_id: str) -> None:
-        if session := self._sessions.pop(session_id, None):
-            session.closed = True
-            session.fail_awaiting()
+        if cdp := self._cdp_sessions.pop(session_id, None):
+            cdp.closed = True
+            cdp.fail_pending()
 
 
-def is_driver_noise(context: dict[str, Any]) -> bool:
-    """When its driver dies, Playwright leaves a failed future for asyncio to complain of, at some later time."""
-    return "future" in context and "reading from the driver" in str(context.get("exception"))
+def _dispatch(handler: Handler, params: Params) -> None:
+    """Report the handler's exception here. Playwright would raise it from some later, unrelated command."""
+    try:
+        handler(params)
+    except Exception as error:
+        report_error(error)

@@ -6,67 +6,76 @@ import secrets
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from playwright.async_api import BrowserContext
+from playwright.async_api import BrowserContext, CDPSession, Page
+from playwright.async_api import Error as PlaywrightError
 
-from webmcp_inspector.browser.cdp import CommandError, Connection, Params, TargetGone
-from webmcp_inspector.browser.effects import Effects
-from webmcp_inspector.browser.launch import launch
-from webmcp_inspector.browser.observe import Observer, Shared
-from webmcp_inspector.browser.options import BrowserOptions
-from webmcp_inspector.browser.pictures import Pictures
-from webmcp_inspector.browser.reports import OBSERVER_URL, PROBE_URL
-from webmcp_inspector.browser.screencast import Screencast
+from webmcp_inspector.browser.cdp import Connection, Params
+from webmcp_inspector.browser.embed.screencast import Screencast
+from webmcp_inspector.browser.embed.screenshots import CallScreenshots
+from webmcp_inspector.browser.launch.launcher import launch
+from webmcp_inspector.browser.observe.activity import ActivityObserver
+from webmcp_inspector.browser.observe.observer import Observer, ObserverContext
+from webmcp_inspector.browser.observe.reports import OBSERVER_URL, PROBE_URL
+from webmcp_inspector.errors import CommandError, TargetGone
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.log import Log
 from webmcp_inspector.model.state import State
-from webmcp_inspector.tasks import spawn
+from webmcp_inspector.options import BrowserOptions
+from webmcp_inspector.tasks import WaitUntil, spawn
 from webmcp_inspector_resources import page_script
 
 _HEARTBEAT_S = 2
 
 
 class Chromium:
+    """A running browser. It attaches an `Observer` to each tab and iframe, and routes commands to them."""
+
     connection: Connection
     context: BrowserContext
 
-    def __init__(self, options: BrowserOptions, log: Log, state: State) -> None:
+    def __init__(self, options: BrowserOptions, log: Log, state: State, until: WaitUntil) -> None:
         self.options = options
         self.executable: str | None = None
         self.on_start: list[Callable[[], None]] = []
-        # Called for each new session, before its target is let go.
+        # These are called for each new observer, before its target starts to run.
         self.on_observer: list[Callable[[Observer], None]] = []
         self._log = log
         self._state = state
-        self._exits = AsyncExitStack()
-        self._gone = self._watches_person = False
+        self._exit_stack = AsyncExitStack()
+        self._gone = self._records_person_actions = False
         # On a remote server, the browser may have other people's contexts.
         self._context_id: str | None = None
         self._tabs: dict[str, asyncio.Task[Observer | None]] = {}
         self._observers: list[Observer] = []
+        # The addresses of an attached browser's other tabs, by id.
         self._foreign_tabs: dict[str, str] = {}
-        self._effects = Effects(log)
-        self._watched = options.windowed and options.embedded
-        self.screencast = Screencast(watched=self._watched)
-        self.pictures = Pictures(log, state, self.screencast, self.ask) if options.pictures else None
+        self._tab_ids: WeakKeyDictionary[Page, str] = WeakKeyDictionary()
+        self._activity = ActivityObserver(log)
+        self._is_on_screen = options.windowed and options.embedded
+        self.screencast = Screencast(watched=self._is_on_screen)
+        screenshots = options.screenshots and CallScreenshots(log, state, until, self.screencast, self.call_page_script)
+        self.screenshots = screenshots or None
         channel = secrets.token_hex(16)
         self._probe = page_script("describe", "probe", "polyfills", channel=channel, url=PROBE_URL)
         observer = page_script("observer", "survey", "secrets", channel=channel, url=OBSERVER_URL)
         own_probe = self._probe if options.probe and options.attach else None
-        self._shared = Shared(log, state, f"inspector-{secrets.token_hex(4)}", observer, own_probe, options.embedded)
+        self._shared = ObserverContext(
+            log, state, f"inspector-{secrets.token_hex(4)}", observer, own_probe, options.embedded
+        )
 
     async def start(self) -> None:
-        browser, context, self.executable = await self._exits.enter_async_context(launch(self.options))
+        browser, context, self.executable = await self._exit_stack.enter_async_context(launch(self.options))
         self.context = context
-        browser.on("disconnected", lambda _: self._lost())
+        browser.on("disconnected", lambda _: self._on_disconnected())
         # Without a listener Playwright dismisses every dialog unseen.
         context.on("dialog", lambda _: None)
         if self.options.probe and not self.options.attach:
             # Playwright reaches a new tab before its first script, which our own session cannot promise.
             await context.add_init_script(self._probe)
         if self.options.connect:
-            witness = await context.new_cdp_session(await context.new_page())
-            self._context_id = (await witness.send("Target.getTargetInfo"))["targetInfo"]["browserContextId"]
+            self._context_id = (await self._target_info(await context.new_page()))["browserContextId"]
         self.connection = Connection(await browser.new_browser_cdp_session())
         self.connection.on("Target.targetCreated", self._target_created)
         self.connection.on("Target.targetInfoChanged", self._target_changed)
@@ -76,25 +85,25 @@ class Chromium:
         self._log.append(ev.BrowserStarted(self._log.now(), f"Chromium {browser.version}", self.options.probe))
         await self.connection.send("Target.setDiscoverTargets", {"discover": True, "filter": [{"type": "page"}]})
         await asyncio.gather(*self._tabs.values())
-        self._exits.callback(spawn(self._watch_driver()).cancel)
+        self._exit_stack.callback(spawn(self._watch_driver()).cancel)
 
     async def _watch_driver(self) -> None:
-        """Playwright tells of a dead browser, but of its own dead driver only by failing a command."""
+        """Poll for the death of Playwright's driver, which shows only as a failed command."""
         with suppress(CommandError):
             while True:
                 await asyncio.sleep(_HEARTBEAT_S)
                 await self.connection.send("Browser.getVersion")
-        self._lost()
+        self._on_disconnected()
 
     async def close(self) -> None:
         was_gone, self._gone = self._gone, True
-        if self.pictures:
-            self.pictures.stop()
-        await self._exits.aclose()
+        if self.screenshots:
+            self.screenshots.stop()
+        await self._exit_stack.aclose()
         if not was_gone and hasattr(self, "connection"):
             self.connection.close_all()
 
-    def _lost(self) -> None:
+    def _on_disconnected(self) -> None:
         if not self._gone:
             self._gone = True
             self._log.append(ev.BrowserGone(self._log.now()))
@@ -114,13 +123,35 @@ class Chromium:
                 return target if await self._watch_tab(target, None) else None
         return None
 
-    async def close_tab(self, tab: str) -> None:
-        await self.connection.try_send("Target.closeTarget", {"targetId": tab})
+    async def wait_for_new_tabs(self) -> None:
+        """Wait until each tab that has been opened so far is observed."""
+        await self.connection.send("Browser.getVersion")  # Its reply follows the events of those tabs.
+        if attaching := [task for task in self._tabs.values() if not task.done()]:
+            await asyncio.wait(attaching)
+
+    def has_crashed(self, tab: str) -> bool:
+        """True if the tab or one of its iframes has ever crashed."""
+        return tab in self._shared.crashed_tabs
+
+    async def playwright_pages(self) -> dict[str, Page]:
+        """Return Playwright's pages by tab id. In an attached browser these include the person's other tabs."""
+        for page in self.context.pages:
+            if page not in self._tab_ids:
+                with suppress(PlaywrightError):  # It has closed or crashed meanwhile.
+                    self._tab_ids[page] = (await self._target_info(page))["targetId"]
+        return {self._tab_ids[page]: page for page in self.context.pages if page in self._tab_ids}
+
+    async def _target_info(self, page: Page) -> Params:
+        cdp = await self.context.new_cdp_session(page)
+        info: Params = (await cdp.send("Target.getTargetInfo"))["targetInfo"]
+        # Detaching waits for the page, which a dialog may block.
+        spawn(_detach(cdp))
+        return info
 
     def _target_created(self, params: Params) -> None:
         info = params["targetInfo"]
         if info.get("subtype") or self._context_id not in (None, info.get("browserContextId")):
-            return  # A prerendered page is no tab.
+            return  # This is a prerendered page, or someone else's.
         # Of the user's own browser we watch only the chosen tab and what it opens.
         if self.options.attach and info.get("openerId") not in self._tabs:
             self._foreign_tabs[info["targetId"]] = info["url"]
@@ -150,56 +181,57 @@ class Chromium:
         if observer is None or target not in self._tabs:
             return None
         self._log.append(ev.TabOpened(self._log.now(), target, opener))
-        self._begin(observer, running=True)
+        self._start_observer(observer, running=True)
         with suppress(CommandError):
-            await observer.session.catch_up()  # By then the replay has arrived.
+            await observer.cdp.catch_up()  # The tab's existing frames and tools are known after this.
         return observer
 
     async def _open_iframe(self, parent: Observer, params: Params) -> None:
         if observer := await self._observe(params["targetInfo"]["targetId"], parent.tab):
-            self._begin(observer, running=not params["waitingForDebugger"])
-            await asyncio.sleep(0)  # Lets those commands leave before the release.
+            self._start_observer(observer, running=not params["waitingForDebugger"])
+            await asyncio.sleep(0)  # This lets those commands be sent before the iframe is released.
         release = json.dumps({"id": 1, "method": "Runtime.runIfWaitingForDebugger"})
-        parent.session.post("Target.sendMessageToTarget", {"sessionId": params["sessionId"], "message": release})
+        parent.cdp.post("Target.sendMessageToTarget", {"sessionId": params["sessionId"], "message": release})
 
     async def _observe(self, target: str, tab: str) -> Observer | None:
         try:
             return Observer(await self.connection.attach(target), self._shared, tab)
         except CommandError:
-            return None  # It closed as fast as it came.
+            return None  # The target has already closed.
 
-    def _begin(self, observer: Observer, *, running: bool) -> None:
+    def _start_observer(self, observer: Observer, *, running: bool) -> None:
         def on_iframe(params: Params) -> None:
-            if not any(other.session.target == params["targetInfo"]["targetId"] for other in self.observers()):
+            if not any(other.cdp.target == params["targetInfo"]["targetId"] for other in self.observers()):
                 spawn(self._open_iframe(observer, params))
 
         self._observers = [*self.observers(), observer]
-        observer.session.on({"Target.attachedToTarget": on_iframe})
-        self._effects.watch(observer.session)
+        observer.cdp.on({"Target.attachedToTarget": on_iframe})
+        self._activity.watch(observer.cdp)
         observer.start(running=running)
         for prepare in self.on_observer:
             prepare(observer)
-        if observer.session.target == observer.tab:
-            self.screencast.listen_to(observer.session)
-            shown = self.screencast.session
-            if self.pictures and not self._watched and (shown is None or shown.closed):
-                self.screencast.follow(observer.session)
+        if observer.cdp.target == observer.tab:
+            self.screencast.listen_to(observer.cdp)
+            shown = self.screencast.cdp
+            if self.screenshots and not self._is_on_screen and (shown is None or shown.closed):
+                self.screencast.follow(observer.cdp)
 
     def observers(self) -> list[Observer]:
-        return [observer for observer in self._observers if not observer.session.closed]
+        return [observer for observer in self._observers if not observer.cdp.closed]
 
     def owner(self, frame: str) -> Observer:
+        """Return the observer of the target that this frame is in. Raises TargetGone if there is none."""
         observer = self._shared.owners.get(frame)
-        if observer is None or observer.session.closed or self._gone:
+        if observer is None or observer.cdp.closed or self._gone:
             raise TargetGone
         return observer
 
     # Commands
 
-    def watch_person(self) -> None:
-        """From now on, clicks and typing in pages become events."""
-        if not self._watches_person:
-            self._watches_person = True
+    def record_person_actions(self) -> None:
+        """From now on, log clicks and typing in the pages."""
+        if not self._records_person_actions:
+            self._records_person_actions = True
             script = page_script("recorder", channel="", url="webmcp-inspector://recorder.js")
             self.on_observer.append(lambda observer: observer.worlds.install(script))
             for observer in self.observers():
@@ -208,12 +240,22 @@ class Chromium:
     async def survey(self) -> None:
         await asyncio.gather(*(observer.worlds.survey_all() for observer in self.observers()))
 
-    def can_ask(self, frame: str) -> bool:
-        """A frame in which no script may run has no world to ask."""
+    def has_page_script(self, frame: str) -> bool:
+        """False for a frame in which no script may run, such as a sandboxed one."""
         return any(frame in observer.worlds.frames() for observer in self.observers())
 
-    async def ask(self, frame: str, function: str, *arguments: Any) -> Any:
+    def has_pending_forms(self, frame: str) -> bool:
+        """True if the frame's observer script has not been handed every tool form yet."""
+        observer = self._shared.owners.get(frame)
+        return bool(observer and observer.worlds.pending_forms)
+
+    async def call_page_script(self, frame: str, function: str, *arguments: Any) -> Any:
         return await self.owner(frame).worlds.call(frame, function, *arguments)
 
     async def command_line(self) -> str:
         return str((await self.connection.send("SystemInfo.getInfo"))["commandLine"])
+
+
+async def _detach(cdp: CDPSession) -> None:
+    with suppress(Exception):  # When its driver has died, Playwright raises a bare Exception.
+        await cdp.detach()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from webmcp_inspector.folders import data_folder, make_private
+from webmcp_inspector.storage.files import data_folder, make_private_folder
 
 MAX_BYTES = 500_000_000
 _PRUNE_EVERY = 5_000_000
@@ -19,16 +19,16 @@ def captures_folder() -> Path:
 
 
 class AutomaticCapture:
-    """Its lock file exists until it is closed, so one that nobody holds marks a crash."""
+    """The file of an automatic capture. Its lock file exists until it is closed, so an unheld one marks a crash."""
 
     def __init__(self) -> None:
         name = f"automatic-{datetime.now():%Y%m%d-%H%M%S-%f}-{os.getpid()}.jsonl"
-        self.path = make_private(captures_folder()) / name
+        self.path = make_private_folder(captures_folder()) / name
         self._lock = _lock_of(self.path)
         self._lock.acquire(blocking=False)
         self._pruned_at = -_PRUNE_EVERY
 
-    def make_room(self, size: int) -> None:
+    def enforce_size_cap(self, size: int) -> None:
         if size > MAX_BYTES:
             raise OSError(errno.EFBIG, f"automatic captures are capped at {MAX_BYTES // 10**6} MB")
         if size - self._pruned_at >= _PRUNE_EVERY:
@@ -37,15 +37,15 @@ class AutomaticCapture:
 
     def close(self) -> None:
         self._lock.release()
-        forget_crash(self.path)
+        remove_crash_marker(self.path)
 
 
-def left_by_a_crash() -> list[Path]:
-    """Newest first."""
+def abandoned_captures() -> list[Path]:
+    """Return the captures that a crash left behind, newest first."""
     return [path for path in reversed(_automatic()) if _marker(path).exists() and not _in_use(path)]
 
 
-def forget_crash(path: Path) -> None:
+def remove_crash_marker(path: Path) -> None:
     with suppress(OSError):
         _marker(path).unlink()
 
@@ -61,7 +61,7 @@ def _prune(allowed: int) -> None:
             total += path.stat().st_size
             if total > allowed and not _in_use(path):
                 path.unlink()
-                forget_crash(path)
+                remove_crash_marker(path)
 
 
 def _marker(path: Path) -> Path:

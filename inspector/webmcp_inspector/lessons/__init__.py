@@ -1,1 +1,1 @@
-"""Lessons: steps that are ticked when the log shows that they happened."""
+"""Lessons: steps that are completed when the log shows that they happened."""

@@ -7,20 +7,22 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from webmcp_inspector.errors import BadInput, did_you_mean
-from webmcp_inspector.folders import read_text
-from webmcp_inspector.lessons.watching import ACTED, WATCHABLE
-from webmcp_inspector.target import LESSON_FILE
-from webmcp_inspector.walkthrough import steps as s
-from webmcp_inspector.walkthrough import yamltext
-from webmcp_inspector.walkthrough.reading import check_version, checked, is_text, line_at, step_at
-from webmcp_inspector.walkthrough.yamltext import Parsed, YamlFault
+from webmcp_inspector.lessons.evidence import LEARNER_ACTIONS, OBSERVABLE_STEPS
+from webmcp_inspector.session.target import LESSON_FILE
+from webmcp_inspector.storage.files import read_user_file
+from webmcp_inspector.walkthrough.file import steps as s
+from webmcp_inspector.walkthrough.file import yamltext
+from webmcp_inspector.walkthrough.file.validation import check_version, checked, is_text, line_at, step_at
+from webmcp_inspector.walkthrough.file.yamltext import Parsed, YamlError
 from webmcp_inspector_resources import LESSONS
 
 Control = Literal["tools", "form", "run", "cancel", "timeline", "page", "source", "result", "findings"]
 PageName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+\.html$")]
 
 
-class Prediction(s.Part):
+class Prediction(s.StrictModel):
+    """A multiple-choice question that a learner answers before a step."""
+
     question: s.Text
     choices: Annotated[list[s.Text], Field(min_length=2, max_length=4)]
     answer: s.Text
@@ -32,10 +34,12 @@ class Prediction(s.Part):
         return self
 
 
-class Task(s.Part):
+class LessonStep(s.StrictModel):
+    """What a learner is told, and the walkthrough steps (`do`) that complete it."""
+
     say: s.Text
     point: Control | None = None
-    # Opened afresh when the step begins.
+    # This page is opened when the step begins.
     page: PageName | None = None
     predict: Prediction | None = None
     do: Annotated[list[Any], Field(min_length=1)]
@@ -44,36 +48,38 @@ class Task(s.Part):
     solution: PageName | None = None
 
 
-class _File(s.Part):
+class _File(s.StrictModel):
     version: Literal[1]
     title: s.Text
     summary: str = ""
-    steps: Annotated[list[Task], Field(min_length=1)]
+    steps: Annotated[list[LessonStep], Field(min_length=1)]
 
 
 @dataclass(frozen=True)
 class Lesson:
+    """A lesson's folder, with the contents of its lesson.yaml."""
+
     folder: Path
     title: str
     summary: str
-    tasks: list[Task]
+    steps: list[LessonStep]
 
     @property
     def key(self) -> str:
-        """What its progress is kept under."""
+        """The key under which its progress is stored."""
         return self.folder.name if self.folder.parent == LESSONS.resolve() else str(self.folder)
 
-    def opening_of(self, index: int) -> int:
-        """The step that opened the page on which this one goes on."""
-        return next((i for i in range(index, 0, -1) if self.tasks[i].page), 0)
+    def opening_step(self, index: int) -> int:
+        """Return the index of the step that opened the page which this step uses."""
+        return next((i for i in range(index, 0, -1) if self.steps[i].page), 0)
 
     def page_of(self, index: int) -> str:
-        return self.tasks[self.opening_of(index)].page or "index.html"
+        return self.steps[self.opening_step(index)].page or "index.html"
 
     def source(self, name: str) -> str:
         if not (self.folder / name).resolve().is_relative_to(self.folder):
             raise BadInput(f"{self.folder / name} is a link that leaves the lesson's folder.")
-        return read_text(self.folder / name, 10**6)
+        return read_user_file(self.folder / name, 10**6)
 
 
 def bundled_lessons() -> list[Lesson]:
@@ -83,30 +89,33 @@ def bundled_lessons() -> list[Lesson]:
 def read_lesson(folder: Path) -> Lesson:
     path = folder / LESSON_FILE
     try:
-        parsed = yamltext.parse(read_text(path, yamltext.MAX_BYTES), is_text)
+        parsed = yamltext.parse(read_user_file(path, yamltext.MAX_BYTES), is_text)
         check_version(parsed, "lesson")
-        file = checked(_File, parsed.value, parsed, (), (Task, Prediction))
-        tasks = [_with_steps(task, parsed, index) for index, task in enumerate(file.steps)]
-    except YamlFault as fault:
-        raise BadInput(f"{path}:{fault.line}: {fault.message}") from None
-    lesson = Lesson(folder.resolve(), file.title, file.summary, tasks)
-    for name in {*map(lesson.page_of, range(len(tasks))), *(task.solution for task in tasks if task.solution)}:
+        file = checked(_File, parsed.value, parsed, (), (LessonStep, Prediction))
+        steps = [_with_steps(lesson_step, parsed, index) for index, lesson_step in enumerate(file.steps)]
+    except YamlError as error:
+        raise BadInput(f"{path}:{error.line}: {error.message}") from None
+    lesson = Lesson(folder.resolve(), file.title, file.summary, steps)
+    for name in {
+        *map(lesson.page_of, range(len(steps))),
+        *(lesson_step.solution for lesson_step in steps if lesson_step.solution),
+    }:
         lesson.source(name)
     return lesson
 
 
-def _with_steps(task: Task, parsed: Parsed, index: int) -> Task:
+def _with_steps(lesson_step: LessonStep, parsed: Parsed, index: int) -> LessonStep:
     path = ("steps", index, "do")
-    steps = [step_at(raw, parsed, (*path, number)) for number, raw in enumerate(task.do)]
+    steps = [step_at(raw, parsed, (*path, number)) for number, raw in enumerate(lesson_step.do)]
     ids: set[str | None] = set()
     for number, step in enumerate(steps):
         ids.add(step.id if isinstance(step, s.CallStep) else None)
-        if not task.solution and not isinstance(step, WATCHABLE):
-            raise YamlFault(line_at(parsed, (*path, number)), "the log cannot show this, so only a repair may use it.")
+        if not lesson_step.solution and not isinstance(step, OBSERVABLE_STEPS):
+            raise YamlError(line_at(parsed, (*path, number)), "the log cannot show this, so only a repair may use it.")
         if isinstance(step, s.Await | s.Cancel) and step.id not in ids:
-            raise YamlFault(line_at(parsed, (*path, number)), f"no earlier call of this step has the id {step.id}.")
-    if not task.solution and not any(isinstance(step, ACTED) for step in steps):
-        raise YamlFault(
+            raise YamlError(line_at(parsed, (*path, number)), f"no earlier call of this step has the id {step.id}.")
+    if not lesson_step.solution and not any(isinstance(step, LEARNER_ACTIONS) for step in steps):
+        raise YamlError(
             line_at(parsed, path), "a step needs something for the learner to do, such as a call or a click."
         )
-    return task.model_copy(update={"do": steps})
+    return lesson_step.model_copy(update={"do": steps})

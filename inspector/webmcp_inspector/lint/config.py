@@ -8,14 +8,16 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError
 
 from webmcp_inspector.errors import BadInput, did_you_mean
-from webmcp_inspector.folders import read_text
 from webmcp_inspector.lint.rules import RULES, Severity
-from webmcp_inspector.model.wording import RESULT_GUIDANCE
+from webmcp_inspector.storage.files import read_user_file
+from webmcp_inspector.views.wording import RESULT_GUIDANCE
 
 FILE_NAME = "webmcp-lint.toml"
 
 
 class Limits(BaseModel):
+    """The thresholds of the lint rules."""
+
     model_config = ConfigDict(extra="forbid")
 
     name: PositiveInt = 30
@@ -30,18 +32,20 @@ class Limits(BaseModel):
 
 
 class LintConfig(BaseModel):
+    """The contents of webmcp-lint.toml."""
+
     model_config = ConfigDict(extra="forbid")
 
     rules: dict[str, Severity | Literal["off"]] = {}
     limits: Limits = Limits()
-    # A tool's name, and the rules that leave it alone.
+    # For each tool's name, the rules that are not applied to it.
     ignore: dict[str, list[str]] = {}
 
 
-def find_config(target: str | None) -> Path | None:
-    """In the target's folder if it is a local one, or else the working folder; or in a folder above."""
-    local = Path(target).resolve() if target and os.path.exists(target) else Path.cwd()  # noqa: PTH110
-    folders = (local, *local.parents, Path.cwd(), *Path.cwd().parents)
+def find_config(*targets: str | Path | None) -> Path | None:
+    """Return the nearest settings file: in or above each target that is a local path, then the working folder."""
+    starts = [Path(target).resolve() for target in targets if target and os.path.exists(target)]  # noqa: PTH110
+    folders = (folder for start in (*starts, Path.cwd()) for folder in (start, *start.parents))
     return next((folder / FILE_NAME for folder in folders if os.path.isfile(folder / FILE_NAME)), None)  # noqa: PTH113
 
 
@@ -49,7 +53,7 @@ def load_config(path: Path | None) -> LintConfig:
     if path is None:
         return LintConfig()
     try:
-        config = LintConfig.model_validate(tomllib.loads(read_text(path, 10**6)))
+        config = LintConfig.model_validate(tomllib.loads(read_user_file(path, 10**6)))
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:

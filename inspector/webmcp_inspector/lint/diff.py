@@ -6,8 +6,8 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any, NamedTuple
 
-from webmcp_inspector.model import jsontext
-from webmcp_inspector.model.jsontext import Path
+from webmcp_inspector import jsontext
+from webmcp_inspector.jsontext import ValuePath
 from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.schema.fields import Field
 from webmcp_inspector.schema.labels import type_label
@@ -23,48 +23,50 @@ _RULES = {
 }
 # Whether one of these takes more than another cannot be told by looking, so any new one counts as breaking.
 _CONDITIONS = ("not", "if", "then", "else", "dependentRequired", "dependentSchemas", "patternProperties")
-Found = tuple[Path, bool, str]
+_SchemaDifference = tuple[ValuePath, bool, str]
 
 
-class Change(NamedTuple):
+class Difference(NamedTuple):
+    """One change between two versions of a tool."""
+
     tool: str
     path: str
     breaking: bool
     message: str
 
 
-def changes_between(before: list[Tool], after: list[Tool]) -> list[Change]:
+def changes_between(before: list[Tool], after: list[Tool]) -> list[Difference]:
     by_name: defaultdict[str, tuple[list[Tool], list[Tool]]] = defaultdict(lambda: ([], []))
     for side, tools in enumerate((before, after)):
         for tool in tools:
             by_name[tool.name][side].append(tool)
-    changes: list[Change] = []
+    changes: list[Difference] = []
     for name, (olds, news) in sorted(by_name.items()):
         # Where frames share a name, those at the same path are paired first. Hosts may well differ.
         paths = {_path_of(tool) for tool in olds} & {_path_of(tool) for tool in news}
         olds, news = (sorted(tools, key=lambda t: (_path_of(t) not in paths, _path_of(t))) for tools in (olds, news))
         for old, new in zip(olds, news, strict=False):
-            changes += dict.fromkeys(Change(name, *each) for each in _of_tool(old, new))
-        where = " from one of its frames" * bool(olds and news)
-        changes += [Change(name, "", True, f"The tool was removed{where}.")] * (len(olds) - len(news))
-        changes += [Change(name, "", False, "The tool was added.")] * (len(news) - len(olds))
+            changes += dict.fromkeys(Difference(name, *each) for each in _of_tool(old, new))
+        where = " from one of its frames" if olds and news else ""
+        changes += [Difference(name, "", True, f"The tool was removed{where}.")] * (len(olds) - len(news))
+        changes += [Difference(name, "", False, "The tool was added.")] * (len(news) - len(olds))
     return changes
 
 
 def _path_of(tool: Tool) -> str:
-    return tool.document.place_key[1].removeprefix(tool.document.origin)
+    return tool.document.frame_key[1].removeprefix(tool.document.origin)
 
 
 def _of_tool(old: Tool, new: Tool) -> Iterator[tuple[str, bool, str]]:
     for hint in sorted({*old.annotations, *new.annotations}):
         if bool(old.annotations.get(hint)) != (now := bool(new.annotations.get(hint))):
-            yield f"annotations.{hint}", True, f"{hint} is now {jsontext.write(now)}."
+            yield f"annotations.{hint}", True, f"{hint} is now {jsontext.dumps(now)}."
     if old.kind != new.kind:
         yield "kind", new.kind == "polyfill", f"It was a {old.kind} tool, and is a {new.kind} tool."
     for word in ("title", "description"):
         if getattr(old, word) != getattr(new, word):
             yield word, False, f"The {word} changed."
-    if not jsontext.same(old.schema, new.schema):
+    if not jsontext.equal(old.schema, new.schema):
         found = list(_Comparison().of(Field.root(old.schema), Field.root(new.schema), ()))
         yield from ((path_text(path), breaking, message) for path, breaking, message in found)
         if not found:
@@ -72,13 +74,13 @@ def _of_tool(old: Tool, new: Tool) -> Iterator[tuple[str, bool, str]]:
 
 
 class _Comparison:
-    """A change is breaking if input that the old schema took may be refused, or ignored, under the new."""
+    """Compares two schemas. A change is breaking if the new one may refuse or ignore input that the old one took."""
 
     def __init__(self) -> None:
         self._steps = 0
         self._open: set[tuple[int, ...]] = set()
 
-    def of(self, old: Field, new: Field, path: Path) -> Iterator[Found]:
+    def of(self, old: Field, new: Field, path: ValuePath) -> Iterator[_SchemaDifference]:
         key = (*map(id, old.parts), 0, *map(id, new.parts), *map(hash, (*old.types, *new.types)))
         self._steps += 1
         if self._steps == _MAX_STEPS or len(self._open) == _MAX_DEPTH:
@@ -90,15 +92,14 @@ class _Comparison:
             yield from list(self._of_shapes(old, new, path))
             if old.description != new.description:
                 yield path, False, "The description changed."
-            if not jsontext.same(old.default, new.default):
+            if not jsontext.equal(old.default, new.default):
                 yield path, False, f"The default was {_shown(old.default)}, and is {_shown(new.default)}."
             self._open.discard(key)
 
-    def _of_shapes(self, old: Field, new: Field, path: Path) -> Iterator[Found]:
+    def _of_shapes(self, old: Field, new: Field, path: ValuePath) -> Iterator[_SchemaDifference]:
         if (was_never := NEVER in old.parts) or NEVER in new.parts:
-            yield from [(path, not was_never, f"{'A' if was_never else 'No'} value is allowed now.")] * (
-                was_never != (NEVER in new.parts)
-            )
+            if was_never != (NEVER in new.parts):
+                yield path, not was_never, f"{'A' if was_never else 'No'} value is allowed now."
         elif old.kind == "boolean" and new.kind == "enum" and new.accepts(True) and new.accepts(False):
             return
         elif old.kind == "enum":
@@ -120,7 +121,7 @@ class _Comparison:
                 for index in range(min(max(old.shape.tuple_length, new.shape.tuple_length), 200) + 1):
                     yield from self.of(old.shape.item(index), new.shape.item(index), (*path, index))
 
-    def _of_unions(self, old: Field, new: Field, path: Path) -> Iterator[Found]:
+    def _of_unions(self, old: Field, new: Field, path: ValuePath) -> Iterator[_SchemaDifference]:
         olds, news = (each.shape.branches if each.kind == "union" else [each.shape] for each in (old, new))
         for branch in (_split_by_tag(olds[0], news) if len(olds) == 1 else olds)[:100]:
             trials = [list(self.of(branch, other, path)) for other in news[:100]]
@@ -131,7 +132,7 @@ class _Comparison:
         if len(news) > len(olds):
             yield path, False, "It has a new alternative."
 
-    def _of_members(self, old: Field, new: Field, path: Path) -> Iterator[Found]:
+    def _of_members(self, old: Field, new: Field, path: ValuePath) -> Iterator[_SchemaDifference]:
         before, after = old.members(None), new.members(None)
         olds, news = set(before.names), set(after.names)
         for name in dict.fromkeys((*before.names, *after.names)):
@@ -150,11 +151,11 @@ class _Comparison:
 
 
 def _split_by_tag(whole: Field, branches: list[Field]) -> list[Field]:
-    """One object for each value of a required enum, if that enum now chooses among the branches."""
+    """Split an object by the values of a required enum, if that enum now chooses among the branches."""
     if all(each.kind == "object" for each in (whole, *branches)):
         members = whole.members(None)
         for name in (name for name in members.names if name in members.required):
-            tags = [[jsontext.write(option.value) for option in each.shape.member(name).options] for each in branches]
+            tags = [[jsontext.dumps(option.value) for option in each.shape.member(name).options] for each in branches]
             are_apart = all(tags) and len(set().union(*tags)) == sum(map(len, tags))
             if are_apart and 1 < len(options := whole.member(name).options) <= 100:
                 return [whole.with_member_fixed(name, option.value) for option in options]
@@ -166,7 +167,7 @@ def _is_closed(field: Field, word: str) -> bool:
     return any(part.get(each, {}) in (False, NEVER) for part in field.parts for each in words)
 
 
-def _of_closing(old: Field, new: Field, path: Path, word: str) -> Iterator[Found]:
+def _of_closing(old: Field, new: Field, path: ValuePath, word: str) -> Iterator[_SchemaDifference]:
     if _is_closed(old, word) != (is_closed := _is_closed(new, word)):
         yield (
             path,
@@ -175,9 +176,9 @@ def _of_closing(old: Field, new: Field, path: Path, word: str) -> Iterator[Found
         )
 
 
-def _of_options(old: Field, new: Field, path: Path) -> Iterator[Found]:
+def _of_options(old: Field, new: Field, path: ValuePath) -> Iterator[_SchemaDifference]:
     olds, news = (
-        {jsontext.write(o.value): o.value for o in each.options if o.value is not None} for each in (old, new)
+        {jsontext.dumps(o.value): o.value for o in each.options if o.value is not None} for each in (old, new)
     )
     unlisted = {text for text in olds if text not in news and new.kind == "enum"}
     checked = (text for text in islice(olds, 200) if old.accepts(olds[text]) and not new.accepts(olds[text]))
@@ -189,14 +190,14 @@ def _of_options(old: Field, new: Field, path: Path) -> Iterator[Found]:
         yield path, False, f"{_listed(gained)} is allowed now."
 
 
-def _of_limits(old: Field, new: Field, path: Path) -> Iterator[Found]:
+def _of_limits(old: Field, new: Field, path: ValuePath) -> Iterator[_SchemaDifference]:
     for end, sign in (("min", 1), ("max", -1)):
         was, now = _bound(old, end, sign), _bound(new, end, sign)
         if was[:2] != now[:2]:
             yield (
                 path,
                 now[:2] > was[:2],
-                f"The {end}imum{' length' * (old.kind in _BOUNDS)} was {was[2]}, and is {now[2]}.",
+                f"The {end}imum{' length' if old.kind in _BOUNDS else ''} was {was[2]}, and is {now[2]}.",
             )
     was_step, step = (each.get("multipleOf", 1 if each.kind == "integer" else None) for each in (old, new))
     if step != was_step and (old.kind == new.kind or step):
@@ -205,7 +206,7 @@ def _of_limits(old: Field, new: Field, path: Path) -> Iterator[Found]:
     for word in (*_RULES.get(old.kind, ()), *_CONDITIONS, "anyOf", "oneOf"):
         # The unions that shape a value have been compared branch by branch; these only add conditions.
         olds, news = ([part[word] for part in each.parts if _is_condition(word, part.get(word))] for each in (old, new))
-        if not jsontext.same(olds, news):
+        if not jsontext.equal(olds, news):
             yield (
                 path,
                 bool(news),
@@ -218,7 +219,7 @@ def _is_condition(word: str, value: Any) -> bool:
 
 
 def _bound(field: Field, end: str, sign: int) -> tuple[float, bool, str]:
-    """A key that grows as the bound gets tighter, and its text."""
+    """Return a sort key that grows as the bound gets tighter, followed by the bound's text."""
     if field.kind in _BOUNDS:
         limit = field.bound(end + _BOUNDS[field.kind])
         return (sign * limit, False, str(limit)) if limit or (limit == 0 and sign < 0) else _UNBOUNDED
@@ -227,7 +228,9 @@ def _bound(field: Field, end: str, sign: int) -> tuple[float, bool, str]:
         # Some generators spell out the range that JavaScript has anyway.
         if (limit := field.bound(word)) is not None and sign * limit > 1 - jsontext.MAX_SAFE_INTEGER:
             whole = exclusive and field.kind == "integer" and limit == int(limit)
-            found.append((sign * limit + whole, exclusive and not whole, f"{limit}{' (exclusive)' * exclusive}"))
+            found.append(
+                (sign * limit + whole, exclusive and not whole, f"{limit} (exclusive)" if exclusive else str(limit))
+            )
     return max(found)
 
 

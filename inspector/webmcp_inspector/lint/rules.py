@@ -1,22 +1,24 @@
-"""Each rule: how grave it is, why it matters, and how to mend it."""
+"""Each lint rule: its severity, why it matters, and how to fix it."""
 
 from typing import Literal, NamedTuple
 
-from webmcp_inspector.model.entries import Entry
 from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model.timeline import Entry
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
 
 class Rule(NamedTuple):
+    """A lint rule's default severity and its explanation."""
+
     severity: Severity
     why: str
     fix: str
 
 
-class Seen(NamedTuple):
-    """What a check noticed. `entry` is the timeline's row for it."""
+class RuleHit(NamedTuple):
+    """A breach of a rule, before the project's settings are applied. `entry` is its row in the timeline."""
 
     rule: str
     message: str
@@ -26,6 +28,8 @@ class Seen(NamedTuple):
 
 
 class Finding(NamedTuple):
+    """A breach of a rule as it is reported. `name` is the tool's name, or None for the page as a whole."""
+
     rule: str
     severity: Severity
     name: str | None
@@ -38,7 +42,7 @@ class Finding(NamedTuple):
 
 _CONTEXT = "Every character is sent to the model at each turn, and an agent may cut off the rest."
 RULES = {
-    "missing-tool": Rule("error", "An agent cannot use a tool that the browser does not have.", "Mend the cause."),
+    "missing-tool": Rule("error", "An agent cannot use a tool that the browser does not have.", "Fix the cause."),
     "missing-description": Rule(
         "warning", "An agent chooses a tool by its description.", "Say what the tool does and what it returns."
     ),
@@ -56,11 +60,11 @@ RULES = {
     "long-name": Rule("info", _CONTEXT, "Shorten it, and leave the details to the description."),
     "long-description": Rule("info", _CONTEXT, "Keep what is needed to choose and call the tool."),
     "too-many-tools": Rule(
-        "warning", "Agents choose worse among many tools.", "Register only those that the present view can honour."
+        "warning", "Agents choose worse among many tools.", "Register only those that the current view can handle."
     ),
-    "invalid-schema": Rule("error", "An agent's client may reject the tool, or misread it.", "Mend the schema there."),
+    "invalid-schema": Rule("error", "An agent's client may reject the tool, or misread it.", "Fix the schema there."),
     "unknown-required": Rule(
-        "error", "An agent must send a parameter of which it knows nothing.", "Add the property, or mend its spelling."
+        "error", "An agent must send a parameter of which it knows nothing.", "Add the property, or fix its spelling."
     ),
     "invalid-default": Rule(
         "warning", "An agent that copies the value sends invalid input.", "Change the value, or widen the schema."
@@ -83,7 +87,7 @@ RULES = {
     ),
     "churn": Rule(
         "warning",
-        "Each time, agents read the tools anew, and a call in between finds none.",
+        "Each time, agents read the tools again, and a call in between finds none.",
         "Register once, and let the handler read the latest state.",
     ),
     "state-in-description": Rule(

@@ -1,16 +1,13 @@
 """The wrappers that libraries put around results and errors."""
 
-import base64
 import math
 from typing import Any
 
-from webmcp_inspector.model import jsontext
+from webmcp_inspector import jsontext
 
 # Angular 22.0's Signal Forms report a failure as plain MCP text that starts with this.
 _ANGULAR_FAILURE = "Form submission failed:"
 _MAX_MESSAGE = 500
-_MAX_IMAGES = 8
-_IMAGE_STARTS = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
 # An error envelope is small. Parsing a huge text to look for one would stall the window.
 _MAX_INNER_JSON = 200_000
 
@@ -33,7 +30,7 @@ def unwrap(output: Any, max_inner: float = math.inf) -> Any:
     if len(texts) != 1 or len(output["content"]) != 1:
         return output
     if len(texts[0]) <= max_inner and texts[0].lstrip().startswith(("{", "[")):
-        is_json, inner = jsontext.read_untrusted(texts[0])
+        is_json, inner = jsontext.try_parse(texts[0])
         return inner if is_json else texts[0]
     return texts[0]
 
@@ -77,38 +74,3 @@ def _message(value: dict[str, Any]) -> str:
         if detail and detail is not True:
             return _cut(detail) if isinstance(detail, str) else jsontext.preview(detail, _MAX_MESSAGE)
     return jsontext.preview(value, _MAX_MESSAGE)
-
-
-def image_bytes(data: Any) -> tuple[str, bytes] | None:
-    """The media type and bytes of base64 that is a PNG, JPEG, GIF or WebP. SVG could load files, so it is none."""
-    try:
-        raw = base64.b64decode(data, validate=True)
-    except (ValueError, TypeError):
-        return None
-    return next(((f"image/{kind}", raw) for start, kind in _IMAGE_STARTS.items() if raw.startswith(start)), None)
-
-
-def images_of(output: Any) -> list[tuple[str, bytes]]:
-    """The inline images of an MCP result."""
-    content = output.get("content") if isinstance(output, dict) else None
-    blocks = [b for b in content if isinstance(b, dict) and b.get("type") == "image"] if type(content) is list else []
-    return [image for block in blocks[:_MAX_IMAGES] if (image := image_bytes(block.get("data")))]
-
-
-def readable(output: Any) -> Any:
-    """As `unwrap`, for a person: several blocks become a list, and JSON inside any text is opened."""
-    if not isinstance(output, dict) or not isinstance(output.get("content"), list) or "structuredContent" in output:
-        return unwrap(output)
-    if not 0 < len(output["content"]) <= 1000:
-        return output
-    blocks = [_readable_block(block) for block in output["content"]]
-    return blocks[0] if len(blocks) == 1 else blocks
-
-
-def _readable_block(block: Any) -> Any:
-    if isinstance(block, dict) and isinstance(text := block.get("text"), str):
-        is_json, value = jsontext.read_untrusted(text) if text[:50].lstrip().startswith(("{", "[")) else (False, None)
-        return value if is_json else text
-    if isinstance(block, dict) and block.get("type") == "image" and isinstance(data := block.get("data"), str):
-        return f"(an image of {len(data) * 3 // 4:,} bytes)"
-    return block

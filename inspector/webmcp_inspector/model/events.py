@@ -1,7 +1,7 @@
-"""Everything that can happen, as immutable records.
+"""Everything that can happen, as immutable records. Their fields are the capture format: see docs/formats.md.
 
-`at` is in milliseconds since the log began. JSON that a page supplied stays opaque (`Any`).
-`frame` is the browser's id of a frame; a tab's id is that of its top frame.
+`at` is in milliseconds since the log began. JSON that a page supplied is not interpreted here (`Any`).
+`frame` is the browser's id of a frame. A tab's id is that of its top frame.
 """
 
 from collections.abc import Callable
@@ -11,10 +11,14 @@ from typing import Any, Literal, NamedTuple, TypeVar, dataclass_transform
 ToolKind = Literal["script", "form", "polyfill"]
 Support = Literal["native", "no-webmcp", "insecure-context", "permissions-policy", "iframe-allow", "origin-keying"]
 CancelCause = Literal["asked", "timeout", "form invoked again"]
+# What caused a navigation. "restored" is from the back/forward cache; "already there" was before we attached.
 Arrival = Literal["by page", "by browser", "restored", "already there"]
+# Who made a call. Chromium does not tell the page's calls from another client's, so "page" covers both.
+# "inspector" stands for our own callers in a capture that does not say which.
+Caller = Literal["person", "walkthrough", "drill", "lesson", "page", "inspector"]
+ScreenshotPhase = Literal["before", "after"]
 
-Moment = Literal["before", "after"]
-# The size of a larger result is an estimate.
+# The size of a result is counted up to this many characters, and estimated beyond.
 EXACT_SIZE = 200_000
 
 E = TypeVar("E")
@@ -37,31 +41,33 @@ class Location(NamedTuple):
         return f"{self.url or '(unnamed script)'}:{self.line}"
 
 
-class Thrown(NamedTuple):
+class ErrorDetails(NamedTuple):
+    """Why a call failed: what its handler threw, or the browser's or the result's message."""
+
     message: str
     stack: str | None = None
 
 
-class FormFault(NamedTuple):
+class InvalidForm(NamedTuple):
     """A form that looks meant as a tool, and why the browser does not offer it."""
 
-    fault: Literal["form-missing-name", "form-missing-description", "invalid-name", "duplicate-name"]
+    reason: Literal["form-missing-name", "form-missing-description", "invalid-name", "duplicate-name"]
     name: str
     markup: str
 
 
 @dataclass(frozen=True, slots=True)
-class Stored:
-    """Stands for a large value of an opened capture, which stays on disk until it is looked at."""
+class LazyValue:
+    """A large value of a capture, which is read from disk only when it is needed."""
 
     read: Callable[[], Any]
     read_text: Callable[[], str]
-    # What the value says of a failure, so that an outcome needs no reading.
+    # The error message that the value reports, so that a call's outcome is known without reading it.
     error: str | None
 
 
-def loaded(value: Any) -> Any:
-    return value.read() if type(value) is Stored else value
+def load_value(value: Any) -> Any:
+    return value.read() if type(value) is LazyValue else value
 
 
 @event
@@ -87,6 +93,8 @@ class BrowserGone(Event):
 class TabOpened(Event):
     tab: str
     opener: str | None
+    # Only a snapshot gives the tab's number. Otherwise tabs are numbered as they open.
+    number: int | None = None
 
 
 @event
@@ -127,7 +135,7 @@ class RouteChanged(Event):
 
 @event
 class DocumentParsed(Event):
-    """A call that navigated here would have its answer by now."""
+    """A frame's new document has been parsed, so a call that navigated to it can no longer be answered."""
 
     frame: str
 
@@ -147,7 +155,7 @@ class DocumentChecked(Event):
     frame: str
     support: Support
     probed: bool
-    form_faults: tuple[FormFault, ...]
+    form_faults: tuple[InvalidForm, ...]
 
 
 @event
@@ -160,7 +168,7 @@ class FormIssueFound(Event):
 
 @event
 class PageTouched(Event):
-    """A person clicked or pressed Enter; where is not known."""
+    """A person clicked or pressed Enter somewhere in the frame."""
 
     frame: str
 
@@ -215,7 +223,7 @@ class ToolRemoved(Event):
 
 @event
 class ToolDetailed(Event):
-    """What `getTools()` and the DOM know of a tool, and the protocol leaves out."""
+    """The details of a tool that `getTools()` and the DOM have, and the protocol leaves out."""
 
     frame: str
     name: str
@@ -239,18 +247,38 @@ class ToolChangeFired(Event):
 
 @event
 class CallsCounted(Event):
-    """In a capture that goes on from an earlier one: the number of the next call."""
+    """Sets the number of the next call, in a capture that continues an earlier one."""
 
     next: int
 
 
 @event
+class ConsentAnswered(Event):
+    """A call of a consequential tool needed consent. A call that is not granted it gets no `CallRequested`."""
+
+    frame: str
+    tool: str
+    caller: Caller
+    granted: bool
+
+
+@event
 class CallRequested(Event):
+    """A call has passed every stage of the pipeline, and is handed to its transport."""
+
     call: int
     frame: str
     tool: str
     input: dict[str, Any]
     polyfill: bool = False
+    caller: Caller = "inspector"
+
+
+@event
+class CallWithdrawn(Event):
+    """A call was cancelled while it was still queued, so the page never got it."""
+
+    call: int
 
 
 @event
@@ -279,7 +307,7 @@ class ToolResponded(Event):
     status: str
     output: Any = None
     error_text: str = ""
-    thrown: Thrown | None = None
+    thrown: ErrorDetails | None = None
     # In characters, as the agent gets it.
     size: int = 0
 
@@ -300,6 +328,7 @@ class ToolCancelFired(Event):
 class FormSubmitted(Event):
     frame: str
     tool: str
+    # True if the form targets another tab or frame.
     elsewhere: bool
 
 
@@ -311,7 +340,7 @@ class CancelRequested(Event):
 
 @event
 class CancelStalled(Event):
-    """The page has not taken the cancel: a script keeps it busy."""
+    """A cancel has not reached the page, because a script keeps the page busy."""
 
     call: int
 
@@ -323,11 +352,14 @@ class ScriptStopped(Event):
 
 @event
 class CallAbandoned(Event):
+    """The inspector has concluded that the browser will never answer a call."""
+
     call: int
     reason: str
 
 
-# The probe's evidence. A page could forge it, so it never changes a native tool or an outcome.
+# The probe's reports. A page could forge them, so they never change a native tool or an outcome.
+# `run` numbers the handlers that the probe has seen start in one document.
 
 
 @event
@@ -378,7 +410,7 @@ class ApiRead(Event):
     location: Location | None
 
 
-# What goes on around calls
+# Activity around calls
 
 
 @event
@@ -408,13 +440,13 @@ class RequestEnded(Event):
 
 
 @event
-class Pictured(Event):
-    """`jpeg` is base64; None repeats the last picture, and "" is one that was withheld for showing a secret."""
+class ScreenshotTaken(Event):
+    """`jpeg` is base64. None repeats the previous screenshot, and "" is one that was withheld for showing a secret."""
 
     call: int
-    moment: Moment
+    moment: ScreenshotPhase
     jpeg: Any
-    # The page's text, by which a secret in the picture is noticed; None if it could not be read. Never written.
+    # The page's text, which is searched for secrets. None if it could not be read. Never written to a file.
     text: str | None = ""
 
 
@@ -428,13 +460,13 @@ class SecretEntered(Event):
 
 @event
 class PersonActed(Event):
-    """In the page, while a walkthrough is recorded or a lesson runs. Never written."""
+    """A click, text or a key in the page, during a recording or a lesson. Never written to a file."""
 
     frame: str
     action: Literal["click", "fill", "select", "press"]
     locator: dict[str, Any]
     value: Any
-    # What the field is called, by which a secret one is known.
+    # The field's name, id and label, which tell whether it holds a secret.
     names: list[str]
 
 

@@ -1,31 +1,29 @@
-"""Tabs, the documents in their frames, and the tools that those hold."""
+"""Tabs, the documents in their frames, and the tools in those documents."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
-from webmcp_inspector.model import jsontext
-from webmcp_inspector.model.events import (
-    ApiRead,
-    DialogOpened,
-    FormFault,
-    Location,
-    ProblemListed,
-    RegistrationRejected,
-    Support,
-    ToolKind,
-)
+from webmcp_inspector import jsontext
+from webmcp_inspector.model import events as ev
+
+UnloadReason = Literal["navigation", "frame removed", "tab closed", "crash", "browser closed"]
+RemovalReason = UnloadReason | Literal["unregistered", "replaced"]
+# An uncaught error, or the request of a script that did not load.
+ScriptError = ev.ConsoleLogged | tuple[ev.RequestStarted, ev.RequestEnded]
 
 
 @dataclass(eq=False, slots=True)
 class Tab:
+    """A browser tab or popup. Its id is also that of its top frame."""
+
     id: str
     number: int
     opener: str | None
+    # A tab and its popups, and theirs, share the id of the first of them.
+    family: str
     title: str = ""
     loading: bool = False
-    dialog: DialogOpened | None = None
-    # Playwright never again acts in such a tab, even after a reload.
-    has_crashed: bool = False
+    dialog: ev.DialogOpened | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -37,29 +35,29 @@ class Document:
     parent: "Document | None"
     url: str
     origin: str
-    # It was there before the inspector looked, so early events and calls went unseen.
+    # True if it was there before the inspector attached, so its early events and calls were missed.
     joined_late: bool = False
     load_error: str = ""
     http_status: int = 0
     crashed: bool = False
-    has_polyfill: bool = False
-    support: Support | None = None
+    support: ev.Support | None = None
     probed: bool = False
     children: list["Document"] = field(default_factory=list)
+    # These two are keyed by `Tool.key`.
     tools: dict[str, "Tool"] = field(default_factory=dict)
-    former_tools: dict[str, "Tool"] = field(default_factory=dict)
-    form_faults: tuple[FormFault, ...] = ()
-    rejections: dict[tuple[str, str], RegistrationRejected] = field(default_factory=dict)
+    removed_tools: dict[str, "Tool"] = field(default_factory=dict)
+    # The first registration of each kind, whether or not it is still there.
+    first_tools: dict[ev.ToolKind, "Tool"] = field(default_factory=dict)
+    invalid_forms: tuple[ev.InvalidForm, ...] = ()
+    rejections: dict[tuple[str, str], ev.RegistrationRejected] = field(default_factory=dict)
     form_issues: set[str] = field(default_factory=set)
-    first_tool: "Tool | None" = None
-    touched_at: float = 0
     loaded_at: float | None = None
-    # Until a person, a route or a call first stirred it, whatever it did was its own doing.
-    stirred_at: float | None = None
-    listed_problems: list[ProblemListed] = field(default_factory=list)
-    # The first error that nothing caught, or script that did not load.
-    script_fault: tuple[str, Location | None] | None = None
-    api_reads: dict[str, ApiRead] = field(default_factory=dict)
+    # The first click, Enter or route change. Before it, the page acted on its own.
+    first_interaction_at: float | None = None
+    listed_problems: list[ev.ProblemListed] = field(default_factory=list)
+    # Only the first is kept.
+    script_error: ScriptError | None = None
+    api_reads: dict[str, ev.ApiRead] = field(default_factory=dict)
 
     @property
     def is_blank(self) -> bool:
@@ -70,15 +68,32 @@ class Document:
         return self.origin.partition("://")[2] or self.url[:60]
 
     @property
-    def place_key(self) -> tuple[str, str]:
-        """What stays the same across reloads, which give an iframe a new id."""
+    def frame_key(self) -> tuple[str, str]:
+        """Identifies the frame across reloads, which give an iframe a new id."""
         return self.origin, self.url.partition("?")[0].partition("#")[0] if self.parent else ""
 
-    def stir(self, at: float) -> None:
-        self.stirred_at = at if self.stirred_at is None else self.stirred_at
+    @property
+    def first_tool(self) -> "Tool | None":
+        return next(iter(self.first_tools.values()), None)
+
+    @property
+    def has_polyfill(self) -> bool:
+        return "polyfill" in self.first_tools
+
+    @property
+    def lacks_webmcp(self) -> bool:
+        """True if it is known that no tool can be registered here."""
+        return self.support not in (None, "native") and not (self.tools or self.has_polyfill)
+
+    def note_interaction(self, at: float) -> None:
+        if self.first_interaction_at is None:
+            self.first_interaction_at = at
+
+    def sorted_tools(self) -> list["Tool"]:
+        return [self.tools[key] for key in sorted(self.tools)]
 
     def with_descendants(self) -> list["Document"]:
-        """In tree order."""
+        """Return this document and those of all its iframes, in tree order."""
         found, pending = [], [self]
         while pending:
             found.append(document := pending.pop())
@@ -86,58 +101,66 @@ class Document:
         return found
 
 
-def slot_of(name: str, polyfill: bool) -> str:
-    """A tool's key in its document. A polyfill has its own registry, and no native name has a colon."""
+def tool_key(name: str, polyfill: bool) -> str:
+    """Return a tool's key in its document. A polyfill has its own registry, and no native name has a colon."""
     return f"{name}:polyfill" if polyfill else name
 
 
 @dataclass(eq=False, slots=True)
 class Tool:
-    """One registration."""
+    """One registration of a tool. Registering the same name again makes another `Tool`."""
 
     document: Document
     name: str
     description: str
     schema: Any
     annotations: dict[str, Any]
-    kind: ToolKind
-    stack: tuple[Location, ...]
-    node: int | None
+    kind: ev.ToolKind
+    stack: tuple[ev.Location, ...]
     added_at: float
+    # See `Timeline` for sequence numbers.
+    added_sequence: int
     title: str = ""
     schema_too_deep: bool = False
     password_fields: tuple[str, ...] = ()
     exposed_to: tuple[str, ...] = ()
     removed_at: float | None = None
-    left_because: str = ""
-    # The registration that this one took over from at once.
+    removed_sequence: int = 0
+    removal_reason: RemovalReason | None = None
+    # The registration that was removed just before this one took its name.
     replaces: "Tool | None" = None
 
     @property
-    def slot(self) -> str:
-        return slot_of(self.name, self.kind == "polyfill")
+    def key(self) -> str:
+        return tool_key(self.name, self.is_polyfill)
 
-    def leave(self, at: float, because: str) -> None:
-        self.removed_at, self.left_because = at, because
+    @property
+    def is_polyfill(self) -> bool:
+        return self.kind == "polyfill"
 
-    def existed_at(self, moment: float) -> bool:
-        return self.added_at <= moment and (self.removed_at is None or moment < self.removed_at)
+    @property
+    def is_form(self) -> bool:
+        return self.kind == "form"
 
     @property
     def needs_review(self) -> bool:
-        return self.kind == "form" and not self.annotations.get("autosubmit")
+        """True for a form that a call only fills in, and the person submits."""
+        return self.is_form and not self.annotations.get("autosubmit")
 
     @property
     def consequential(self) -> bool:
         return bool(self.annotations.get("consequentialHint"))
 
-    def late_facts(self) -> tuple[object, ...]:
-        """What can be learnt of it after it was registered."""
-        known = self.title, self.schema is None, self.schema_too_deep, self.password_fields
-        return *known, self.exposed_to, self.removed_at
+    def existed_at(self, moment: float) -> bool:
+        return self.added_at <= moment and (self.removed_at is None or moment < self.removed_at)
+
+    def changeable_details(self) -> tuple[object, ...]:
+        """Return what can change after the registration, so that a view can tell when to update."""
+        details = self.title, self.schema is None, self.schema_too_deep, self.password_fields
+        return *details, self.exposed_to, self.removed_at
 
     def definition(self) -> dict[str, Any]:
-        """What an agent is told."""
+        """Return what an agent is told about the tool."""
         return {
             "title": self.title,
             "description": self.description,
@@ -146,4 +169,4 @@ class Tool:
         }
 
     def same_definition(self, other: "Tool") -> bool:
-        return jsontext.same(self.definition(), other.definition())
+        return jsontext.equal(self.definition(), other.definition())

@@ -1,1 +1,1 @@
-"""The state in the shapes that scripts rely on."""
+"""Output formats: JSON, HTML, diagrams and snippets."""

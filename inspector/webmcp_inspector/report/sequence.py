@@ -2,23 +2,26 @@
 
 from typing import Literal, NamedTuple
 
-from webmcp_inspector.model import jsontext, wording
+from webmcp_inspector import jsontext
 from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.lifecycle import Step, steps
 from webmcp_inspector.model.state import State
+from webmcp_inspector.views import wording
+from webmcp_inspector.views.lifecycle import Milestone, milestones
 
 Party = Literal["Caller", "Browser", "Page", "Person"]
 PARTIES: tuple[Party, ...] = ("Caller", "Browser", "Page", "Person")
 
 
 class Arrow(NamedTuple):
+    """One message in a sequence diagram."""
+
     sender: Party
     receiver: Party
     label: str
     sentence: str
-    # It never arrives, or arrives too late to matter.
+    # True if it never arrives, or arrives too late to matter.
     lost: bool = False
-    # From the call's start.
+    # The milliseconds since the call began.
     at: float = 0
 
 
@@ -42,14 +45,13 @@ _PLAIN = {
     "signal_aborted": Arrow(
         "Browser", "Page", "signal aborts", "The call's signal aborts. It is up to the handler to notice."
     ),
-    "dialog_opened": Arrow(
-        "Page", "Person", "dialog", "The page shows a dialog, and stands still until it is answered."
-    ),
+    "dialog_opened": Arrow("Page", "Person", "dialog", "The page shows a dialog, and is blocked until it is answered."),
     "dialog_accepted": Arrow("Person", "Page", "OK", "The dialog is accepted."),
     "dialog_dismissed": Arrow("Person", "Page", "Cancel", "The dialog is dismissed."),
     "person_acted": Arrow("Person", "Page", "click or Enter", "The person acts in the page while the call is open."),
     "script_stopped": Arrow("Caller", "Page", "stop the script", "The inspector ends a script that would not yield."),
     "refused": Arrow("Browser", "Caller", "refused", "The browser refuses the call, and the page hears nothing of it."),
+    "withdrawn": Arrow("Caller", "Browser", "never sent", "The call was still queued, so it is never sent.", True),
     "second_response": Arrow(
         "Browser", "Caller", "second response", "The page navigated, and the browser answers once more.", True
     ),
@@ -57,26 +59,29 @@ _PLAIN = {
 
 
 def arrows_of(state: State, call: Call) -> list[Arrow]:
-    return [(_PLAIN.get(step.type) or _arrow(step, call))._replace(at=step.at) for step in steps(state, call)]
+    return [
+        (_PLAIN.get(milestone.type) or _arrow(milestone, call))._replace(at=milestone.at)
+        for milestone in milestones(state, call)
+    ]
 
 
-def _arrow(step: Step, call: Call) -> Arrow:
+def _arrow(milestone: Milestone, call: Call) -> Arrow:
     settled, tool = call.settled, call.tool
-    if step.type == "invoked":
-        who = "The inspector, acting as an agent," if call.sent is not None else "The page, or another client,"
+    if milestone.type == "invoked":
+        who = "The page, or another client," if call.by_page else "The inspector, acting as an agent,"
         return Arrow("Caller", "Browser", call.name, f"{who} asks the browser to call {call.name[:60]}.")
-    if step.type == "form_submitted" and tool and tool.needs_review:
+    if milestone.type == "form_submitted" and tool and tool.needs_review:
         return Arrow("Person", "Page", "submit", "The form that the browser filled in is submitted.")
-    if step.type == "form_submitted":
+    if milestone.type == "form_submitted":
         return Arrow("Browser", "Page", "fill and submit", "The browser fills in the form and submits it.")
-    if step.type == "handler_settled" and settled:
+    if milestone.type == "handler_settled" and settled:
         label = "throws" if settled.threw else "returns"
         if call.verdict == "stopped":
             return Arrow("Page", "Browser", "stops", "The handler notices the abort and stops.")
         late = " The call is over, so nobody receives that." if call.verdict else ""
         return Arrow("Page", "Browser", label, f"The handler {wording.handler_result(settled, 60)}.{late}", bool(late))
-    if step.type == "abandoned":
-        return Arrow("Browser", "Caller", "no answer", f"No answer comes: {step.text.partition(': ')[2]}.", True)
+    if milestone.type == "abandoned":
+        return Arrow("Browser", "Caller", "no answer", f"No answer comes: {milestone.text.partition(': ')[2]}.", True)
     if call.has_output:
         kind = "the result" if call.outcome == "completed" else "a result that reports an error"
         return Arrow("Browser", "Caller", "result", f"The caller gets {kind}: {jsontext.preview(call.output, 60)}")

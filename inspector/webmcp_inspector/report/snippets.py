@@ -4,38 +4,38 @@ import os
 import re
 import shlex
 
-from webmcp_inspector.capture.masking import Masker
+from webmcp_inspector import jsontext
 from webmcp_inspector.errors import BadInput
-from webmcp_inspector.model import jsontext
 from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.lookup import name_for
+from webmcp_inspector.model.lookup import lookup_name
 from webmcp_inspector.model.state import State
-from webmcp_inspector.report.documents import call_json
+from webmcp_inspector.redaction.redactor import Redactor
+from webmcp_inspector.report.json_output import call_json
 
 
-def as_json(state: State, masker: Masker, call: Call) -> str:
-    document = call_json(state, call) | {"input": masker.input(call.input, call.tool)}
+def as_json(state: State, redactor: Redactor, call: Call) -> str:
+    document = call_json(state, call) | {"input": redactor.input(call.input, call.tool)}
     fixed = ("tool", "outcome", "durationMs")
-    return jsontext.write(
-        {key: part if key in fixed else masker.value(part) for key, part in document.items()}, indent=2
+    return jsontext.dumps(
+        {key: part if key in fixed else redactor.value(part) for key, part in document.items()}, indent=2
     )
 
 
-def as_script(masker: Masker, call: Call) -> str:
-    given = jsontext.write(masker.input(call.input, call.tool))
+def as_script(redactor: Redactor, call: Call) -> str:
+    given = jsontext.dumps(redactor.input(call.input, call.tool))
     # In an object literal this key would set the prototype.
-    given = f"JSON.parse({jsontext.write(given)})" if '"__proto__"' in given else given
-    frame = f"// In the frame {jsontext.write(masker.text(call.document.url))}\n" if call.document.parent else ""
-    wanted = f"(t) => t.name === {jsontext.write(call.name)} && t.window === window"
+    given = f"JSON.parse({jsontext.dumps(given)})" if '"__proto__"' in given else given
+    frame = f"// In the frame {jsontext.dumps(redactor.text(call.document.url))}\n" if call.document.parent else ""
+    wanted = f"(t) => t.name === {jsontext.dumps(call.name)} && t.window === window"
     tool = f"(await document.modelContext.getTools()).find({wanted})"
     return f"{frame}await document.modelContext.executeTool(\n  {tool},\n  {given},\n)"
 
 
-def as_command(masker: Masker, call: Call, target: str, *, powershell: bool = os.name == "nt") -> str:
-    given = masker.input(call.input, call.tool)
-    options = ["--input", jsontext.write(given)] if given else []
-    options += ["--frame", masker.text(call.document.url)] if call.document.parent else []
-    places = [masker.text(target), name_for(call.tool) if call.tool else call.name]
+def as_command(redactor: Redactor, call: Call, target: str, *, powershell: bool = os.name == "nt") -> str:
+    given = redactor.input(call.input, call.tool)
+    options = ["--input", jsontext.dumps(given)] if given else []
+    options += ["--frame", redactor.text(call.document.url)] if call.document.parent else []
+    places = [redactor.text(target), lookup_name(call.tool) if call.tool else call.name]
     words = [*options, "--", *places] if any(word.startswith("-") for word in places) else [*places, *options]
     if not all(word.isprintable() for word in (*places, call.document.url)):
         raise BadInput("The tool's name or address has characters that are not safe to paste into a terminal.")

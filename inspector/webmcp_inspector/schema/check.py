@@ -4,7 +4,7 @@ from typing import Any
 
 import jsonschema_rs
 
-from webmcp_inspector.model import jsontext
+from webmcp_inspector import jsontext
 from webmcp_inspector.schema.normalize import REGEX_LIMITS, Node, Schema
 
 # The validator holds the GIL and cannot be interrupted, so its steps are counted beforehand.
@@ -15,11 +15,13 @@ _MAX_DEFINITIONS = 2000
 _SAME_VALUE = ("not", "if", "then", "else")
 
 
-class Uncheckable(Exception):
-    """The message completes "Not validated: …"."""
+class CannotValidate(Exception):
+    """Validation was not attempted. The message completes the sentence "Not validated: …"."""
 
 
-class Checker:
+class SchemaValidator:
+    """Validates values against the nodes of one `Schema`. Raises CannotValidate if that would take too long."""
+
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self._validators: dict[int, jsonschema_rs.Validator | None] = {}
@@ -29,16 +31,16 @@ class Checker:
         if id(node) not in self._validators:
             self._validators[id(node)] = self._compile(node)
         if (validator := self._validators[id(node)]) is None:
-            raise Uncheckable("the validator cannot read this schema")
+            raise CannotValidate("the validator cannot read this schema")
         try:
             return list(validator.iter_errors(value))
         except ValueError:
-            raise Uncheckable("the validator cannot read this value") from None
+            raise CannotValidate("the validator cannot read this value") from None
 
     def accepts(self, node: Node, value: Any) -> bool:
         try:
             return not self.errors(node, value)
-        except Uncheckable:
+        except CannotValidate:
             return False
 
     def _compile(self, node: Node) -> jsonschema_rs.Validator | None:
@@ -77,7 +79,7 @@ class Checker:
             pending += [(each, part, nesting + 1) for each, part in below]
             steps += len(pending) - before + len(node.get("enum", ())) // 100
             if steps > _MAX_STEPS or nesting > _MAX_NESTING:
-                raise Uncheckable("the schema's references repeat too often, or the value is too large")
+                raise CannotValidate("the schema's references repeat too often, or the value is too large")
 
 
 def _members(node: Node, value: dict[str, Any]) -> list[tuple[Any, Any]]:

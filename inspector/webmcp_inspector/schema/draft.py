@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from webmcp_inspector import jsontext
 from webmcp_inspector.errors import BadInput
-from webmcp_inspector.model import jsontext
-from webmcp_inspector.model.jsontext import Path
+from webmcp_inspector.jsontext import ValuePath
 from webmcp_inspector.schema.fields import Field
 from webmcp_inspector.schema.validate import Issue, validate
 from webmcp_inspector.schema.values import UNSET, draft_path, path_text, value_at, without_unset
@@ -17,14 +17,16 @@ _MAX_STARTING_VALUES = 500
 
 
 class Draft:
+    """The value of a form, with the text that does not parse yet and the chosen branches of unions."""
+
     def __init__(self, root: Field) -> None:
         self.root = root
         self.value: dict[str, Any] = {}
         # JSON text that does not parse yet, with the reason. The path () is the whole JSON view.
-        self.unparsed: dict[Path, tuple[str, str]] = {}
+        self.unparsed: dict[ValuePath, tuple[str, str]] = {}
         # The branch chosen at a path, for each union there, counted from the outermost.
-        self._chosen: dict[Path, dict[int, int]] = {}
-        self._union_choices: dict[Path, dict[int, int]] = {}
+        self._chosen: dict[ValuePath, dict[int, int]] = {}
+        self._union_choices: dict[ValuePath, dict[int, int]] = {}
         self.touched = False
         self.reset()
 
@@ -39,17 +41,17 @@ class Draft:
         self._move_below((), lambda _: None)
 
     def use_schema(self, root: Field) -> None:
-        """What the person entered stays; defaults that they never touched follow the new schema."""
+        """Change the schema. What the person entered stays, and an untouched draft takes the new defaults."""
         self.root = root
         self._union_choices.clear()
         if not self.touched:
             self.reset()
 
-    def get(self, path: Path) -> Any:
+    def get(self, path: ValuePath) -> Any:
         return value_at(self.value, path)
 
     def payload(self) -> dict[str, Any]:
-        """Exactly what will be sent."""
+        """Return exactly what will be sent. Raises BadInput if it cannot be."""
         for path, (_, reason) in self.unparsed.items():
             raise BadInput(f"The JSON {f'of {path_text(path)} ' if path else ''}cannot be sent. {reason}")
         jsontext.check_sendable(sent := self.last_good_payload())
@@ -59,19 +61,19 @@ class Draft:
         sent: dict[str, Any] = without_unset(self.value)
         return sent
 
-    def issues(self) -> dict[Path, Issue]:
-        def chosen(path: Path, branches: Any) -> int | None:
+    def issues(self) -> dict[ValuePath, Issue]:
+        def chosen(path: ValuePath, branches: Any) -> int | None:
             return self._union_choices.get(draft_path(self.value, path), {}).get(id(branches))
 
-        found: dict[Path, Issue] = {}
+        found: dict[ValuePath, Issue] = {}
         for issue in sorted(validate(self.root, self.last_good_payload(), chosen), key=lambda each: not each.invalid):
             found.setdefault(draft_path(self.value, issue.path), issue)
         return found | {path: Issue(path, reason) for path, (_, reason) in self.unparsed.items()}
 
     # Editing
 
-    def set(self, path: Path, value: Any) -> None:
-        """UNSET leaves the place itself, as an empty list item or a map entry without a value."""
+    def set(self, path: ValuePath, value: Any) -> None:
+        """Set a part. With UNSET its row stays, as an empty list item or a map entry without a value."""
         self.touched = True
         self.unparsed = {p: text for p, text in self.unparsed.items() if p[: len(path)] != path}
         if not path:
@@ -79,8 +81,8 @@ class Draft:
         elif value is not UNSET or self.get(path) is not UNSET:
             self._container(path)[path[-1]] = value
 
-    def set_json(self, path: Path, text: str) -> None:
-        """Text that does not parse is kept as typed, and blocks sending until it is mended."""
+    def set_json(self, path: ValuePath, text: str) -> None:
+        """Set a part from JSON. Text that does not parse is kept as typed, and blocks sending until it is fixed."""
         try:
             value = UNSET if not text.strip() else jsontext.parse(text) if path else jsontext.parse_input(text)
             jsontext.check_sendable(value)
@@ -91,7 +93,7 @@ class Draft:
             self._move_below(path, lambda _: None)
             self.set(path, value)
 
-    def remove(self, path: Path) -> None:
+    def remove(self, path: ValuePath) -> None:
         self.touched = True
         holder, step = self.get(path[:-1]), path[-1]
         if isinstance(holder, dict):
@@ -101,20 +103,20 @@ class Draft:
             del holder[step]
             self._move_below(path[:-1], lambda index: None if index == step else index - (index > step))
 
-    def drop_key(self, path: Path) -> None:
-        """Unlike `remove`, this keeps the branch that was chosen there."""
+    def drop_key(self, path: ValuePath) -> None:
+        """Remove a key. Unlike `remove`, this keeps the branch that was chosen there."""
         if isinstance(holder := self.get(path[:-1]), dict):
             holder.pop(path[-1], None)
 
-    def clear_place(self, path: Path) -> None:
-        """A tuple gets shorter from its end; a place in its middle can only be null."""
+    def clear_tuple_item(self, path: ValuePath) -> None:
+        """Clear an item of a tuple. At the end the tuple gets shorter, and elsewhere the item becomes null."""
         items = self.get(path[:-1])
         if isinstance(items, list) and isinstance(index := path[-1], int) and index < len(items):
             self.set(path, None)
             if all(item is None or item is UNSET for item in items[index:]):
                 del items[index:]
 
-    def append(self, path: Path, field: Field) -> Path:
+    def append(self, path: ValuePath, field: Field) -> ValuePath:
         items = self.get(path)
         index = len(items) if isinstance(items, list) else 0
         index = max(index, field.tuple_length)
@@ -122,20 +124,20 @@ class Draft:
         self.touched = True
         return (*path, index)
 
-    def move(self, path: Path, step: int) -> None:
+    def move(self, path: ValuePath, step: int) -> None:
         items, index = self.get(path[:-1]), path[-1]
         if isinstance(index, int) and 0 <= (other := index + step) < len(items):
             items[index], items[other] = items[other], items[index]
             self._move_below(path[:-1], lambda each: {index: other, other: index}.get(each, each))
 
-    def add_key(self, path: Path, taken: list[str]) -> Path:
+    def add_key(self, path: ValuePath, taken: list[str]) -> ValuePath:
         holder = self._container((*path, ""))
         names = ("key" if number == 1 else f"key{number}" for number in range(1, len(holder) + len(taken) + 2))
         holder[key := next(name for name in names if name not in holder and name not in taken)] = UNSET
         self.touched = True
         return (*path, key)
 
-    def rename(self, path: Path, name: str) -> None:
+    def rename(self, path: ValuePath, name: str) -> None:
         holder, old = self.get(path[:-1]), path[-1]
         members = [(name if key == old else key, member) for key, member in holder.items() if key != name]
         holder.clear()
@@ -144,8 +146,8 @@ class Draft:
 
     # Unions
 
-    def branch(self, path: Path, field: Field, level: int) -> int | None:
-        """The person's choice while the value still fits it, or else the best guess."""
+    def branch(self, path: ValuePath, field: Field, level: int) -> int | None:
+        """Return the branch that the person chose if the value still fits it, or else the best guess."""
         value, index = self.get(path), self._chosen.get(path, {}).get(level)
         if index is None or index >= len(field.branches) or not _may_show(field.branches[index], value):
             index = field.guess_branch(value)
@@ -157,8 +159,8 @@ class Draft:
             self._union_choices.setdefault(path, {})[id(field.union)] = position
         return index
 
-    def choose_branch(self, path: Path, field: Field, level: int, index: int) -> None:
-        """Only that branch's fields are sent; values under the same name and sort carry over."""
+    def choose_branch(self, path: ValuePath, field: Field, level: int, index: int) -> None:
+        """Switch to a branch. Only its fields are sent, and values of the same name and type carry over."""
         branch, old = field.branches[index], self.get(path)
         value = opened_value(branch)
         if isinstance(old, dict) and isinstance(value, dict):
@@ -173,16 +175,16 @@ class Draft:
         self.set(path, value)
         self._chosen[path] = outer | {level: index}
 
-    def forget_branch(self, path: Path, level: int) -> None:
+    def forget_branch(self, path: ValuePath, level: int) -> None:
         self._chosen[path] = {each: choice for each, choice in self._chosen.get(path, {}).items() if each < level}
 
-    def _container(self, path: Path) -> Any:
-        """The list or object that holds the path's last step, made if need be."""
+    def _container(self, path: ValuePath) -> Any:
+        """Return the list or object that holds the path's last step, creating it if necessary."""
         holder: Any = self.value
         for position, step in enumerate(path):
-            if isinstance(step, int):
-                # A tuple's place cannot be skipped, so those before it are null until they are filled.
-                holder += [None] * (step - len(holder)) + [UNSET] * (len(holder) <= step)
+            if isinstance(step, int) and len(holder) <= step:
+                # A tuple's item cannot be skipped, so those before it are null until they are filled.
+                holder += [None] * (step - len(holder)) + [UNSET]
             if position + 1 < len(path):
                 wanted = list if isinstance(path[position + 1], int) else dict
                 if not isinstance(value_at(holder, (step,)), wanted):
@@ -190,11 +192,11 @@ class Draft:
                 holder = holder[step]
         return holder
 
-    def _move_below(self, path: Path, new_step: Callable[[Any], Any]) -> None:
+    def _move_below(self, path: ValuePath, new_step: Callable[[Any], Any]) -> None:
         """Keep half-typed text and branch choices with the parts that they belong to. None forgets them."""
         size = len(path)
 
-        def moved(notes: dict[Path, T]) -> dict[Path, T]:
+        def moved(notes: dict[ValuePath, T]) -> dict[ValuePath, T]:
             kept = {}
             for place, note in notes.items():
                 if place[:size] != path or (len(place) == size and new_step(-1) is not None):
@@ -213,7 +215,7 @@ def _may_show(branch: Field, value: Any) -> bool:
 
 
 def starting_value(field: Field, *, required: bool) -> Any:
-    """Nothing is invented: only a required field starts with a value, its valid default or its only choice."""
+    """Return a field's first value. Only a required field has one: its valid default or its only choice."""
     budget = _MAX_STARTING_VALUES
 
     def start(field: Field, depth: int) -> Any:
@@ -233,7 +235,7 @@ def starting_value(field: Field, *, required: bool) -> Any:
 
 
 def opened_value(field: Field) -> Any:
-    """What a part holds once the person has asked for it, as by adding an item or choosing a branch."""
+    """Return the value of a part that the person has just added, such as a new item or a chosen branch."""
     if field.kind == "object":
         start = starting_value(field, required=True)
         return start if isinstance(start, dict) else {}

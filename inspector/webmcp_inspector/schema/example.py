@@ -4,12 +4,15 @@ import math
 import re
 import string
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
-from re import _parser as regex_parser  # type: ignore[attr-defined]
+from random import Random
 from typing import Any
 
-from webmcp_inspector.model import jsontext
+from rstr.xeger import Xeger
+
+from webmcp_inspector import jsontext
 from webmcp_inspector.schema.fields import Field
 from webmcp_inspector.schema.normalize import FORMAT_SAMPLES
 from webmcp_inspector.schema.values import UNSET
@@ -33,14 +36,11 @@ _SAMPLES = FORMAT_SAMPLES | {
     **dict.fromkeys(("uri", "url", "iri", "uri-reference"), "https://example.com/"),
 }
 _ALPHABET = string.ascii_lowercase + string.digits[1:] + string.ascii_uppercase + "0" + string.punctuation + " "
-_CATEGORIES = {
-    "DIGIT": r"\d",
-    "SPACE": r"\s",
-    "WORD": r"\w",
-    "NOT_DIGIT": r"\D",
-    "NOT_SPACE": r"\S",
-    "NOT_WORD": r"\W",
-}
+# The generator spells out character ranges and backreferences, so a page's pattern could make it use any amount of
+# memory. Patterns with a backreference or with more than four ranges beyond Latin-1 get no example.
+_TOO_COSTLY = re.compile(r"\\[1-9]|\(\?P=|(?:-(?:\\[uUN]|[^\x00-\xff]).*?){5}", re.DOTALL)
+_MAX_PATTERN_LENGTH = 2000
+_MAX_PATTERN_STEPS = 1_000_000
 
 
 def example(root: Field) -> dict[str, Any]:
@@ -53,7 +53,7 @@ class _Examples:
         self._budget = _MAX_VALUES
 
     def best(self, field: Field, depth: int, variant: int) -> Any:
-        """The first candidate that the field accepts, or else the first. `variant` makes siblings differ."""
+        """Return the first candidate that the field accepts, or else the first. `variant` makes siblings differ."""
         first = UNSET
         if depth > _MAX_DEPTH:
             return None
@@ -81,7 +81,7 @@ class _Examples:
                 # Such as a oneOf whose branches each only require a different property.
                 lists = (part.get(key, ()) for part in shape.parts for key in ("oneOf", "anyOf"))
                 for branch in (branch for each in lists for branch in each):
-                    yield self._object(Field(shape.checker, [*shape.nodes, branch]), depth, variant, optional=False)
+                    yield self._object(Field(shape.validator, [*shape.nodes, branch]), depth, variant, optional=False)
             case "array":
                 fewest = max(int(shape.bound("minItems") or 0), shape.tuple_length)
                 for size in dict.fromkeys((max(fewest, 1), fewest)):
@@ -136,43 +136,32 @@ def _texts(field: Field, variant: int) -> Iterator[str]:
 
 
 def _matching(pattern: str, repeats: int) -> str:
-    """Text for the usual patterns. The caller checks it, since Python reads a few of them differently."""
-    size = 0
-
-    def write(items: Any) -> str:
-        nonlocal size
-        text = ""
-        for operation, argument in items:
-            if (size := size + 1) > _MAX_LENGTH:
-                raise OverflowError
-            match operation.name:
-                case "LITERAL":
-                    text += chr(argument)
-                case "ANY" | "NOT_LITERAL":
-                    text += "b" if argument == ord("a") else "a"
-                case "IN":
-                    text += next((c for c in _ALPHABET if _is_in(c, argument)), "")
-                case "BRANCH":
-                    text += write(argument[1][0])
-                case "SUBPATTERN":
-                    text += write(argument[3])
-                case "MAX_REPEAT" | "MIN_REPEAT":
-                    count = min(max(argument[0], min(repeats, argument[1])), _MAX_LENGTH)
-                    text += "".join(write(argument[2] or [(regex_parser.AT, None)]) for _ in range(count))
-        return text
-
-    try:
-        python_pattern = re.sub(r"\(\?<(?=\w)", "(?P<", pattern[:_MAX_LENGTH]).replace(r"\p{L}", r"\w")
-        return write(regex_parser.parse(python_pattern))
-    except (re.error, OverflowError, RecursionError):
-        return "example"
+    """Return text that probably matches the pattern, with each quantifier as close to `repeats` as it allows."""
+    python_pattern = re.sub(r"\\p\{\w+\}", r"\\w", re.sub(r"\(\?<(?=\w)", "(?P<", pattern))
+    if len(pattern) <= _MAX_PATTERN_LENGTH and not _TOO_COSTLY.search(pattern):
+        with suppress(re.error, LookupError, OverflowError, RecursionError):
+            generator = Xeger(_PlainChoices(repeats, len(pattern)), star_plus_limit=_MAX_LENGTH)
+            return generator.xeger(python_pattern)[:_MAX_LENGTH]
+    return "example"
 
 
-def _is_in(character: str, items: Any) -> bool:
-    found = any(
-        (operation.name == "LITERAL" and argument == ord(character))
-        or (operation.name == "RANGE" and argument[0] <= ord(character) <= argument[1])
-        or (operation.name == "CATEGORY" and re.match(_CATEGORIES[argument.name.removeprefix("CATEGORY_")], character))
-        for operation, argument in items
-    )
-    return not found if items[0][0].name == "NEGATE" else found
+class _PlainChoices(Random):
+    """Makes the generator's choices readable and repeatable instead of random, and stops it if it runs too long."""
+
+    def __init__(self, repeats: int, pattern_length: int) -> None:
+        super().__init__()
+        self._repeats, self._pattern_length, self._steps = repeats, pattern_length, 0
+
+    def randint(self, fewest: int, most: int) -> int:
+        count = max(fewest, min(self._repeats, most))
+        self._spend(count * self._pattern_length)
+        return count
+
+    def choice(self, options: Any) -> Any:
+        self._spend(len(options))
+        return next((character for character in _ALPHABET if character in options), options[0])
+
+    def _spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > _MAX_PATTERN_STEPS:
+            raise OverflowError

@@ -1,10 +1,10 @@
-"""The form description: what kind of control each part of a schema wants, worked out on demand."""
+"""Describes a schema for a form: which kind of control each part needs. It is worked out on demand."""
 
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from webmcp_inspector.model import jsontext
-from webmcp_inspector.schema.check import Checker, type_of
+from webmcp_inspector import jsontext
+from webmcp_inspector.schema.check import SchemaValidator, type_of
 from webmcp_inspector.schema.normalize import NEVER, TYPES, Node, Schema, matches
 from webmcp_inspector.schema.values import UNSET, without_unset
 
@@ -23,6 +23,8 @@ _SHAPING = frozenset(("type", "enum", "const", "properties", "items", "prefixIte
 
 
 class Option(NamedTuple):
+    """One value of an enum, with its label."""
+
     value: Any
     label: str
 
@@ -40,42 +42,42 @@ class Field:
 
     def __init__(
         self,
-        checker: Checker,
+        validator: SchemaValidator,
         nodes: list[Node],
         decided: frozenset[int] = frozenset(),
         only: str | None = None,
     ) -> None:
-        self.checker = checker
+        self.validator = validator
         self.nodes = nodes
         # The unions that a branch choice has settled, by the id of their list; and the one type chosen.
         self._decided = decided
         self._only = only
-        self.parts = _flatten(checker.schema, nodes)
+        self.parts = _flatten(validator.schema, nodes)
         self._children: dict[str | int, Field] = {}
         self._variants: dict[tuple[int, ...], Members] = {}
 
     @classmethod
     def root(cls, raw_schema: Any) -> "Field":
-        """A tool's input is an object, whatever its schema says."""
+        """Return the field for a tool's whole input, which is an object whatever its schema says."""
         schema = Schema(raw_schema)
-        return cls(Checker(schema), [schema.root], only="object")
+        return cls(SchemaValidator(schema), [schema.root], only="object")
 
     def get(self, keyword: str, default: Any = None) -> Any:
         return next((part[keyword] for part in self.parts if keyword in part), default)
 
     def bound(self, keyword: str) -> Any:
-        """The tightest `min…` or `max…` among the parts."""
+        """Return the tightest `min…` or `max…` among the parts."""
         found = [part[keyword] for part in self.parts if keyword in part]
         return (min if "ax" in keyword else max)(found, default=None)
 
     def accepts(self, value: Any) -> bool:
-        return all(self.checker.accepts(node, value) for node in self.nodes)
+        return all(self.validator.accepts(node, value) for node in self.nodes)
 
     # Kind
 
     @cached_property
     def types(self) -> list[str]:
-        """Those allowed; empty if the schema does not say."""
+        """The allowed types. The list is empty if the schema does not say."""
         stated = [part["type"] for part in self.parts if "type" in part]
         lists = [[each] if isinstance(each, str) else each for each in stated]
         if self._only:
@@ -102,9 +104,9 @@ class Field:
     def _alternatives(self) -> list["Field"]:
         if self.union:
             decided = self._decided | {id(self.union)}
-            return [Field(self.checker, [branch, *self.nodes], decided, self._only) for branch in self.union]
+            return [Field(self.validator, [branch, *self.nodes], decided, self._only) for branch in self.union]
         if len(self.types) > 1:
-            return [Field(self.checker, self.nodes, self._decided, only) for only in self.types]
+            return [Field(self.validator, self.nodes, self._decided, only) for only in self.types]
         return []
 
     @cached_property
@@ -155,16 +157,16 @@ class Field:
         )
         if own is None:
             return labelled
-        titles = {jsontext.write(option.value): option.label for option in labelled or ()}
+        titles = {jsontext.dumps(option.value): option.label for option in labelled or ()}
         return [
-            Option(value, titles.get(jsontext.write(value), _label(value)) if titles else _label(value))
+            Option(value, titles.get(jsontext.dumps(value), _label(value)) if titles else _label(value))
             for value in own
         ]
 
     def _constants_of_union(self) -> list[Option] | None:
         options: list[Option] = []
         for branch in self.union or ():
-            parts = _flatten(self.checker.schema, [branch]) if "$ref" in branch or "allOf" in branch else [branch]
+            parts = _flatten(self.validator.schema, [branch]) if "$ref" in branch or "allOf" in branch else [branch]
             merged = {key: value for part in reversed(parts) for key, value in part.items()}
             values = [merged["const"]] if "const" in merged else [None] if merged.get("type") == "null" else None
             if (values := values or merged.get("enum")) is None:
@@ -190,9 +192,9 @@ class Field:
         return self.shape.get("format") == "password" or self.shape.get("writeOnly") is True
 
     def holds(self, value: Any) -> bool:
-        """Whether the value is of this field's sort, valid or not."""
+        """True if the value has this field's type, whether or not it is valid."""
         if self.kind == "enum":
-            return any(jsontext.same(option.value, value) for option in self.options)
+            return any(jsontext.equal(option.value, value) for option in self.options)
         if self.kind == "union":
             return any(each.kind == "union" or each.holds(value) for each in self.shape.branches)
         return self.kind in ("any", type_of(value)) or (self.kind, type_of(value)) == ("integer", "number")
@@ -200,7 +202,7 @@ class Field:
     # Unions
 
     def guess_branch(self, value: Any) -> int | None:
-        """The branch that the value belongs to, or comes closest to."""
+        """Return the branch that the value belongs to, or comes closest to."""
         if value is UNSET:
             return None
         value = without_unset(value)
@@ -208,7 +210,7 @@ class Field:
         if len(fitting) <= 1:
             return fitting[0][0] if fitting else None
         ranked = sorted(fitting, key=lambda pair: -pair[1]._likeness(value))
-        valid = (i for i, each in ranked[:_MAX_GUESSED_BRANCHES] if self.checker.accepts(each.nodes[0], value))
+        valid = (i for i, each in ranked[:_MAX_GUESSED_BRANCHES] if self.validator.accepts(each.nodes[0], value))
         return next(valid, ranked[0][0])
 
     def _likeness(self, value: Any) -> int:
@@ -225,12 +227,12 @@ class Field:
         return {name: None for part in self.parts for name in part.get("properties", ())}
 
     def members(self, value: Any) -> Members:
-        """Conditions are applied as the value stands: `if`, `dependentSchemas` and `dependentRequired`."""
+        """Return the properties, with `if`, `dependentSchemas` and `dependentRequired` applied to this value."""
         present = value if isinstance(value, dict) else {}
         applied = self._conditions_met(present)
         key = tuple(map(id, applied))
         if key not in self._variants:
-            field = Field(self.checker, self.nodes + applied, self._decided, self._only) if applied else self
+            field = Field(self.validator, self.nodes + applied, self._decided, self._only) if applied else self
             required = [name for part in field.parts for name in part.get("required", ())]
             names = [name for name in field._declared if not field._is_forbidden(name)]
             names += [name for name in dict.fromkeys(required) if name not in field._declared]
@@ -254,11 +256,11 @@ class Field:
             found = [each for name, each in part.get("dependentSchemas", {}).items() if name in sent]
             if "if" in part:
                 found.append(
-                    part.get("then" if part["if"] is not False and self.checker.accepts(part["if"], sent) else "else")
+                    part.get("then" if part["if"] is not False and self.validator.accepts(part["if"], sent) else "else")
                 )
             found = [each for each in found if each and not any(each is other for other in applied)]
             applied += found
-            pending += [p for p in _flatten(self.checker.schema, found) if "if" in p or "dependentSchemas" in p]
+            pending += [p for p in _flatten(self.validator.schema, found) if "if" in p or "dependentSchemas" in p]
         return applied
 
     def member(self, name: str) -> "Field":
@@ -269,15 +271,15 @@ class Field:
                 if name in part.get("properties", ()):
                     found.insert(0, part["properties"][name])
                 nodes += found or ([part["additionalProperties"]] if part.get("additionalProperties") else [])
-            self._children[name] = Field(self.checker, nodes)
+            self._children[name] = Field(self.validator, nodes)
         return self._children[name]
 
     def with_member_fixed(self, name: str, value: Any) -> "Field":
-        return Field(self.checker, [{"properties": {name: {"const": value}}}, *self.nodes], self._decided, self._only)
+        return Field(self.validator, [{"properties": {name: {"const": value}}}, *self.nodes], self._decided, self._only)
 
     @property
     def is_map(self) -> bool:
-        """Whether the schema invites keys of the person's own."""
+        """True if the schema allows keys that it does not declare."""
         invited = any(p.get("additionalProperties", False) is not False or "patternProperties" in p for p in self.parts)
         return invited or not any("properties" in p or "additionalProperties" in p for p in self.parts)
 
@@ -294,7 +296,7 @@ class Field:
                 part["prefixItems"][index] if index < len(part.get("prefixItems", ())) else part.get("items")
                 for part in self.parts
             )
-            self._children[index] = Field(self.checker, [node for node in found if node])
+            self._children[index] = Field(self.validator, [node for node in found if node])
         return self._children[index]
 
     @property
@@ -303,7 +305,7 @@ class Field:
 
 
 def _flatten(schema: Schema, nodes: list[Node]) -> list[Node]:
-    """Each node counts once, so cycles end and doubling references stay linear."""
+    """Follow `$ref` and `allOf`. Each node counts once, so cycles end and repeated references stay linear."""
     parts: dict[int, Node] = {}
     pending = nodes[::-1]
     while pending and len(parts) < _MAX_PARTS:
@@ -317,7 +319,7 @@ def _flatten(schema: Schema, nodes: list[Node]) -> list[Node]:
 
 
 def _label(value: Any, title: str | None = None) -> str:
-    """Text stands bare unless it could be taken for something else."""
+    """Return an enum value's label. Text has no quotes unless it could be taken for something else."""
     looks_plain = isinstance(value, str) and value[:1].isalpha() and value == value.strip() and value.isprintable()
     shown = value[:200] if looks_plain and value not in ("true", "false", "null") else jsontext.preview(value, 200)
     return f"{title[:200]} ({shown})" if title and title.strip() != str(value) else shown

@@ -1,13 +1,13 @@
-"""Short words for fields: their type, their range, their branch."""
+"""Short labels for a field's type, its range and its branches."""
 
-from webmcp_inspector.model import jsontext
+from webmcp_inspector import jsontext
 from webmcp_inspector.schema.fields import Field
 
 _FORMAT_NAMES = {"local-time": "time", "local-date-time": "date and time", "color": "colour"}
 
 
 def type_label(field: Field) -> str:
-    """Such as `integer 1–10` or `string | null`."""
+    """Return a label such as `integer 1–10` or `string | null`."""
     shape, text = field.shape, str(field.kind)
     if field.kind in ("number", "integer"):
         text += _range(shape)
@@ -30,7 +30,7 @@ def branch_labels(field: Field) -> list[str]:
 
 
 def _branch_label(branch: Field) -> str:
-    own = Field(branch.checker, branch.nodes[:1])
+    own = Field(branch.validator, branch.nodes[:1])
     if branch.kind != "object" or own.kind == "union":
         return str(own.get("title") if own.get("title") and own.kind == "union" else type_label(branch))[:80]
     if title := own.get("title"):

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 
 import jsonschema_rs
 
-from webmcp_inspector.model import jsontext
+from webmcp_inspector import jsontext
 
 Node = dict[str, Any]
 
@@ -24,7 +24,8 @@ REGEX_LIMITS = jsonschema_rs.FancyRegexOptions(backtrack_limit=50_000, size_limi
 # Deeper parts move into $defs, which keeps every recursion over a schema shallow.
 _MAX_INLINE_DEPTH = 12
 _PATTERN_BUDGET_S = 0.15
-_MAX_FAULTS = 50
+_MAX_BACKREFERENCES = 12
+_MAX_ERRORS = 50
 # JavaScript takes the hyphen in [\w-.] for itself; the validator wants it escaped.
 _CLASS_THEN_HYPHEN = re.compile(r"(\[[^\]\\]{0,40}\\[wds])-(?!\])")
 
@@ -71,7 +72,9 @@ _PLAIN_KEYWORDS: dict[str, Callable[[Any], bool]] = {
 }
 
 
-class Fault(NamedTuple):
+class SchemaError(NamedTuple):
+    """A malformed part of a schema, at a JSON pointer."""
+
     pointer: str
     message: str
 
@@ -81,6 +84,9 @@ class Fault(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def _regex(pattern: str) -> jsonschema_rs.Validator | None:
+    # The validator expands backreferences, which takes exponential time and memory if they refer to one another.
+    if len(re.findall(r"\\[1-9k]", pattern)) > _MAX_BACKREFERENCES:
+        return None
     try:
         return jsonschema_rs.Draft202012Validator({"pattern": pattern}, pattern_options=REGEX_LIMITS)
     except ValueError:
@@ -92,15 +98,17 @@ def is_pattern(pattern: str) -> bool:
 
 
 def matches(pattern: str, text: str) -> bool:
-    """By JavaScript's rules, in bounded time."""
+    """Test the text by JavaScript's rules for patterns, in bounded time."""
     regex = _regex(pattern)
     return regex is not None and not jsontext.LONE_SURROGATE.search(text) and regex.is_valid(text)
 
 
 class Schema:
+    """A normalized schema: its `root`, the `defs` that references point to, and the `errors` that were dropped."""
+
     def __init__(self, raw: Any) -> None:
         self.raw = raw
-        self.faults: list[Fault] = []
+        self.errors: list[SchemaError] = []
         self.defs: dict[str, Node] = {}
         self._def_names: dict[int, str] = {}
         self._pending: deque[tuple[str, Any, str]] = deque()
@@ -114,15 +122,15 @@ class Schema:
     def target(self, node: Node) -> Node:
         return self.defs[node["$ref"].rpartition("/")[2]]
 
-    def _fault(self, pointer: str, message: str) -> None:
-        if len(self.faults) < _MAX_FAULTS:
-            self.faults.append(Fault(pointer[-200:], message))
+    def _add_error(self, pointer: str, message: str) -> None:
+        if len(self.errors) < _MAX_ERRORS:
+            self.errors.append(SchemaError(pointer[-200:], message))
 
     def _node(self, raw: Any, pointer: str, depth: int) -> Node:
         if isinstance(raw, bool):
             return {} if raw else NEVER
         if not isinstance(raw, dict):
-            self._fault(pointer, f"should be a schema object, not {jsontext.preview(raw, 40)}.")
+            self._add_error(pointer, f"should be a schema object, not {jsontext.preview(raw, 40)}.")
             return {}
         if depth > _MAX_INLINE_DEPTH:
             return {"$ref": self._define(raw, pointer)}
@@ -143,7 +151,7 @@ class Schema:
                     if key != "patternProperties" or self._is_usable(name, f"{pointer}/{key}")
                 }
             elif key in _PLAIN_KEYWORDS or key in SCHEMA_LISTS or key in SCHEMA_MAPS:
-                self._fault(f"{pointer}/{key}", f"cannot be {jsontext.preview(value, 40)}.")
+                self._add_error(f"{pointer}/{key}", f"cannot be {jsontext.preview(value, 40)}.")
         self._read_patterns(node, pointer)
         return node
 
@@ -159,20 +167,22 @@ class Schema:
 
     def _is_usable(self, pattern: str, pointer: str) -> bool:
         if self._pattern_time > _PATTERN_BUDGET_S:
-            self._fault(pointer, "is not checked: the schema has too many costly patterns.")
+            self._add_error(pointer, "is not checked: the schema has too many costly patterns.")
             return False
         began = time.thread_time()
         usable = is_pattern(pattern)
         self._pattern_time += time.thread_time() - began
         if not usable:
-            self._fault(pointer, f"is not a regular expression that can be checked: {pattern[:60]}")
+            self._add_error(pointer, f"is not a regular expression that can be checked: {pattern[:60]}")
         return usable
 
     def _link(self, node: Node, reference: Any, pointer: str) -> None:
         target = self._find(reference) if isinstance(reference, str) else None
         if target is None:
             shown = jsontext.preview(reference, 80)
-            self._fault(f"{pointer}/$ref", f"names nothing inside this schema, and nothing is ever fetched: {shown}.")
+            self._add_error(
+                f"{pointer}/$ref", f"names nothing inside this schema, and nothing is ever fetched: {shown}."
+            )
         else:
             node["$ref"] = self._define(target, reference.partition("#")[2])
 
@@ -213,7 +223,7 @@ class Schema:
 
 
 def _modern(raw: Node) -> Node:
-    """The older drafts' spellings, and OpenAPI's `nullable`, in 2020-12's terms."""
+    """Translate the keywords of older drafts, and OpenAPI's `nullable`, to draft 2020-12."""
     raw = dict(raw)
     if isinstance(raw.get("items"), list):
         raw["prefixItems"], raw["items"] = raw["items"], raw.get("additionalItems", True)

@@ -1,17 +1,17 @@
-"""What is wrong with a value, in plain words, each at the place where it belongs."""
+"""Validates a value, and explains each error in plain words at its path."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from jsonschema_rs import ValidationError
 
-from webmcp_inspector.model import jsontext
-from webmcp_inspector.model.jsontext import Path
-from webmcp_inspector.schema.check import Uncheckable, type_of
+from webmcp_inspector import jsontext
+from webmcp_inspector.jsontext import ValuePath
+from webmcp_inspector.schema.check import CannotValidate, type_of
 from webmcp_inspector.schema.fields import Field
 
-# Given a place in the value and a union's list of branches, the index of the one that the person chose.
-ChosenBranch = Callable[[Path, Any], int | None]
+# Takes a path in the value and a union's list of branches, and returns the index of the one that the person chose.
+ChosenBranch = Callable[[ValuePath, Any], int | None]
 
 REQUIRED = "Required."
 SENT_AS_TEXT = " It will be sent as text."
@@ -56,7 +56,9 @@ _FORMATS = {
 
 
 class Issue(NamedTuple):
-    path: Path
+    """Something that is wrong with one part of an input."""
+
+    path: ValuePath
     message: str
     # False for a remark on a value that the schema accepts, or that could not be checked.
     invalid: bool = True
@@ -69,8 +71,8 @@ def validate(root: Field, value: Any, chosen: ChosenBranch = lambda _path, _bran
         if (warning := jsontext.altered_in_transit(scalar))
     ]
     try:
-        errors = root.checker.errors(root.nodes[0], value)
-    except Uncheckable as reason:
+        errors = root.validator.errors(root.nodes[0], value)
+    except CannotValidate as reason:
         return [*issues, Issue((), f"Not validated: {reason}. You can still run it.", invalid=False)]
     pending = errors[:_MAX_ISSUES][::-1]
     while pending and len(issues) < _MAX_ISSUES:
@@ -85,7 +87,7 @@ def validate(root: Field, value: Any, chosen: ChosenBranch = lambda _path, _bran
 
 
 def _node_at(root: Field, pointer: list[str | int]) -> Any:
-    node: Any = {**root.nodes[0], "$defs": root.checker.schema.defs}
+    node: Any = {**root.nodes[0], "$defs": root.validator.schema.defs}
     try:
         for step in pointer:
             node = node[int(step) if isinstance(node, list) else str(step)]
@@ -97,7 +99,7 @@ def _node_at(root: Field, pointer: list[str | int]) -> Any:
 def _closest_branch(
     error: ValidationError, branches: list[list[ValidationError]], index: int | None
 ) -> list[ValidationError]:
-    """The faults of the branch that the person means; none if that cannot be told."""
+    """Return the errors of the branch that the person means, or none if that is unclear."""
     if not all(branches):
         return []
     if index is not None:

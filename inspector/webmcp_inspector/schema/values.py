@@ -1,25 +1,25 @@
-"""Values while they are being entered."""
+"""Helpers for JSON values that are still being entered, and so may have parts that are not set."""
 
 import enum
 import re
 from typing import Any, Final
 
-from webmcp_inspector.model import jsontext
-from webmcp_inspector.model.jsontext import Path
+from webmcp_inspector import jsontext
+from webmcp_inspector.jsontext import ValuePath
 
 
 class _Unset(enum.Enum):
     UNSET = "not sent"
 
 
-# Not sent, which is not null. It also holds the place of a list item or map entry that has no value yet.
+# The value of a part that is not sent, as opposed to null, and of a list item or map entry that has no value yet.
 UNSET: Final = _Unset.UNSET
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
 def number_or_text(text: str) -> Any:
-    """What a number field sends. Anything that is no number goes as the text that it is."""
+    """Return what a number field sends. Text that is not a number is sent as it was typed."""
     typed = text.strip()
     if not typed:
         return UNSET
@@ -29,7 +29,7 @@ def number_or_text(text: str) -> Any:
     return int(whole) if whole.lstrip("+-").isdigit() else float(typed)
 
 
-def value_at(root: Any, path: Path) -> Any:
+def value_at(root: Any, path: ValuePath) -> Any:
     for step in path:
         if isinstance(root, dict) and isinstance(step, str):
             root = root.get(step, UNSET)
@@ -41,7 +41,7 @@ def value_at(root: Any, path: Path) -> Any:
 
 
 def without_unset(value: Any) -> Any:
-    """A copy, with only what is sent."""
+    """Return a copy with only the parts that are sent."""
     if isinstance(value, dict):
         return {key: without_unset(member) for key, member in value.items() if member is not UNSET}
     if isinstance(value, list):
@@ -49,8 +49,8 @@ def without_unset(value: Any) -> Any:
     return value
 
 
-def draft_path(value: Any, sent_path: Path) -> Path:
-    """Where a part of the payload stands in the draft, whose lists may have empty places."""
+def draft_path(value: Any, sent_path: ValuePath) -> ValuePath:
+    """Convert a path in the payload to one in the draft, whose lists may have unset items."""
     steps: list[str | int] = []
     for step in sent_path:
         if isinstance(value, list) and isinstance(step, int) and UNSET in value:
@@ -62,6 +62,6 @@ def draft_path(value: Any, sent_path: Path) -> Path:
     return tuple(steps)
 
 
-def path_text(path: Path) -> str:
+def path_text(path: ValuePath) -> str:
     text = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
     return text.removeprefix(".") or "input"

@@ -1,6 +1,6 @@
 // Part of the probe. Writes a value as JavaScript would show it, without running its getters or toJSON.
 
-// Taken now, before the page can replace them.
+// These are saved now, before the page can replace them.
 const { apply, getOwnPropertyDescriptor, getPrototypeOf, defineProperty } = Reflect;
 const { stringify, parse } = JSON;
 const { keys, hasOwn } = Object;

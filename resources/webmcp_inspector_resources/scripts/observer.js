@@ -1,7 +1,7 @@
 // Runs in an isolated world, which the page can neither see nor change. It reports the page's real
 // WebMCP events, and relays what the probe says. A report is [kind, page time, ...details].
 
-// Reports go out one by one, in step with the protocol's events, until a burst makes that too dear.
+// Reports go out one by one, in step with the protocol's events, until a burst makes that too slow.
 const BURST = { reports: 40, withinMs: 100, batchMs: 20, batchSize: 600 };
 
 let queue = [];
@@ -66,7 +66,7 @@ const onSubmit = trusted((event) => {
   });
 });
 
-// Safe to repeat. That is needed after document.open(), which drops the window's listeners.
+// It is safe to call this again, as is needed after document.open(), which drops the window's listeners.
 const windowListeners = [
   ["submit", onSubmit],
   ["pagehide", flush],
@@ -97,7 +97,7 @@ function knownRoots() {
   return [document, ...shadowRoots];
 }
 
-// Looks at every element, which is dear on a large page.
+// Looks at every element, which is slow on a large page.
 function searchRoots() {
   const roots = new Set(knownRoots());
   for (const root of roots) {
@@ -130,9 +130,9 @@ performance.addEventListener(`${CHANNEL}:report`, (event) => {
   if (typeof event.detail === "string") report("probe", performance.now(), event.detail);
 });
 
-// True if the probe is there to take the order.
-function tellProbe(...order) {
-  const event = new CustomEvent(`${CHANNEL}:order`, { detail: JSON.stringify(order), cancelable: true });
+// Sends a command to the probe. Returns false if there is no probe.
+function tellProbe(...command) {
+  const event = new CustomEvent(`${CHANNEL}:command`, { detail: JSON.stringify(command), cancelable: true });
   return !performance.dispatchEvent(event);
 }
 

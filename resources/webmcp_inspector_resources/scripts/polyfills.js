@@ -27,35 +27,35 @@ async function listPolyfillTools() {
   } catch {}
 }
 
-function planListing() {
+function scheduleListing() {
   if (listingPlanned) return;
   listingPlanned = true;
   apply(Native.queueMicrotask, window, [listPolyfillTools]);
 }
 
 function installedPolyfill() {
-  // The current one's alias on navigator warns when it is read.
+  // The current polyfill's alias on navigator warns when it is read.
   const found = (!nativeContext && document.modelContext) || (hasOwn(navigator, "modelContext") && navigator.modelContext);
   return found && !(nativeContext && found instanceof ModelContext) ? found : null;
 }
 
-// A page can remove its polyfill, or install it anew, and nothing tells of a removal.
-let recheckPlanned = false;
+// A page can remove its polyfill, or install it again, and no event reports a removal.
+let recheckScheduled = false;
 function adoptPolyfill() {
   const found = installedPolyfill();
   if (found !== polyfill) {
     polyfill = found;
-    planListing();
+    scheduleListing();
     if (found) watchPolyfill(found);
   }
-  if (polyfill && !recheckPlanned) {
-    recheckPlanned = true;
-    const recheck = () => ((recheckPlanned = false), quietly(adoptPolyfill));
+  if (polyfill && !recheckScheduled) {
+    recheckScheduled = true;
+    const recheck = () => ((recheckScheduled = false), safely(adoptPolyfill));
     postTask(recheck, { __proto__: null, delay: RECHECK_MS });
   }
 }
 
-const onPolyfillChange = () => (report("polyfill-toolchange"), planListing());
+const onPolyfillChange = () => (report("polyfill-toolchange"), scheduleListing());
 const watchedHolders = new WeakSet();
 function watchPolyfill(found) {
   if (found instanceof EventTarget) apply(addEventListener, found, ["toolchange", onPolyfillChange]);
@@ -69,10 +69,10 @@ function watchPolyfill(found) {
 }
 
 const watchedMutator = (method) => (original, self, args) => {
-  planListing();
+  scheduleListing();
   const site = new Native.Error();
   const name = method === "registerTool" ? "" : `${method}()`;
-  const noted = (error) => (quietly(() => reportRejection(args[0], name, args[1]?.signal, error, site)), error);
+  const noted = (error) => (safely(() => reportRejection(args[0], name, args[1]?.signal, error, site)), error);
   try {
     const result = apply(original, self, args);
     if (!(result instanceof Native.Promise)) return result;
@@ -93,7 +93,7 @@ function answer(id, status, text) {
   if (polyfillCalls.delete(id)) report("polyfill-result", id, status, text);
 }
 
-orders.call = async (id, name, inputText) => {
+commands.call = async (id, name, inputText) => {
   const controller = new Native.AbortController();
   const options = { signal: controller.signal };
   polyfillCalls.set(id, controller);
@@ -111,7 +111,7 @@ orders.call = async (id, name, inputText) => {
 };
 
 // It answers by itself, as a call whose script was stopped never settles.
-orders.cancel = (id) => {
+commands.cancel = (id) => {
   const controller = polyfillCalls.get(id);
   answer(id, "Canceled", "");
   controller?.abort();
@@ -119,10 +119,10 @@ orders.cancel = (id) => {
 
 // A getter would make `"modelContext" in navigator` true. A silent link at the end of navigator's
 // prototype chain hears the same question and leaves the answer alone. A polyfill asks it before it installs.
-function heardOnNavigator(key) {
+function onNavigatorRead(key) {
   if (key !== "modelContext") return;
   noteRead("navigator");
-  apply(Native.queueMicrotask, window, [() => quietly(adoptPolyfill)]);
+  apply(Native.queueMicrotask, window, [() => safely(adoptPolyfill)]);
 }
 const { get: getMember, has: hasMember } = Reflect;
 Object.setPrototypeOf(
@@ -130,9 +130,9 @@ Object.setPrototypeOf(
   new Native.Proxy(
     {},
     {
-      get: (target, key, receiver) => (heardOnNavigator(key), getMember(target, key, receiver)),
-      has: (target, key) => (heardOnNavigator(key), hasMember(target, key)),
+      get: (target, key, receiver) => (onNavigatorRead(key), getMember(target, key, receiver)),
+      has: (target, key) => (onNavigatorRead(key), hasMember(target, key)),
     },
   ),
 );
-apply(addEventListener, window, ["load", () => quietly(adoptPolyfill)]);
+apply(addEventListener, window, ["load", () => safely(adoptPolyfill)]);

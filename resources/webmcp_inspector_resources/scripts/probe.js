@@ -25,14 +25,14 @@ function report(...fields) {
   if (!send(text) && fields[0] !== "started" && held.length < MAX_HELD_REPORTS) held.push(text);
 }
 
-// Evidence is never worth an error in the page.
-function quietly(work) {
+// Runs our own code so that an exception in it never reaches the page.
+function safely(work) {
   try {
     work();
   } catch {}
 }
 
-const orders = {
+const commands = {
   __proto__: null,
   hello() {
     held.forEach(send);
@@ -40,12 +40,12 @@ const orders = {
   },
 };
 apply(addEventListener, bus, [
-  `${CHANNEL}:order`,
+  `${CHANNEL}:command`,
   (event) => {
     apply(preventDefault, event, []);
-    quietly(() => {
+    safely(() => {
       const [name, ...details] = parse(apply(detailOf, event, []));
-      orders[name](...details);
+      commands[name](...details);
     });
   },
 ]);
@@ -54,9 +54,9 @@ apply(addEventListener, bus, [
 const around = (original, call) => new Native.Proxy(original, { __proto__: null, apply: call });
 
 // Lets the browser read a dictionary as it would have: each member once, on the original object.
-const overheard = (dictionary, hear) =>
+const observed = (dictionary, onRead) =>
   Object(dictionary) === dictionary
-    ? new Native.Proxy({}, { __proto__: null, get: (_, key) => hear(key, dictionary[key]) })
+    ? new Native.Proxy({}, { __proto__: null, get: (_, key) => onRead(key, dictionary[key]) })
     : dictionary;
 
 function stackText(error) {
@@ -70,7 +70,7 @@ function watchedHandler(execute, registration) {
     const run = ++runs;
     const signal = args[1]?.signal;
     const settled = (threw) => (value) =>
-      quietly(() => {
+      safely(() => {
         const late = signal?.aborted === true;
         const type = typeName(value);
         const { text, lossy } = describe(value, late ? BUDGET.late : BUDGET.ordinary);
@@ -78,9 +78,9 @@ function watchedHandler(execute, registration) {
         const aborted = late && threw && (value === signal.reason || value?.cause === signal.reason);
         report("settled", run, threw, type, plain ? null : text, aborted);
       });
-    quietly(() => {
+    safely(() => {
       report("started", run, registration.name);
-      apply(addEventListener, signal, ["abort", () => quietly(() => report("aborted", run))]);
+      apply(addEventListener, signal, ["abort", () => safely(() => report("aborted", run))]);
     });
     let result;
     try {
@@ -97,7 +97,7 @@ function watchedHandler(execute, registration) {
 }
 
 function reportRejection(definition, nameRead, signal, error, site) {
-  // Aborting a registration at once, as React's StrictMode does, is no fault.
+  // Aborting a registration at once, as React's StrictMode does, is not an error.
   if (signal?.aborted && error === signal.reason) return;
   const message = `${error?.message ?? error}`.replace(/^Failed to execute '\w+' on '\w+': /, "");
   // The browser may have given up before it came to the name.
@@ -110,32 +110,32 @@ function registerTool(original, self, args) {
   const registration = { name: "", signal: undefined, exposedTo: undefined };
   const [definition] = args;
   if (args.length > 0) {
-    args[0] = overheard(args[0], (key, value) => {
+    args[0] = observed(args[0], (key, value) => {
       if (key === "name" && Object(value) !== value && typeof value !== "symbol") registration.name = `${value}`;
       return key === "execute" && typeof value === "function" ? watchedHandler(value, registration) : value;
     });
   }
-  if (args.length > 1) args[1] = overheard(args[1], (key, value) => (registration[key] = value));
+  if (args.length > 1) args[1] = observed(args[1], (key, value) => (registration[key] = value));
   const site = new Native.Error();
   const promise = apply(original, self, args);
-  quietly(() => isArray(registration.exposedTo) && report("exposed", registration.name, registration.exposedTo));
+  safely(() => isArray(registration.exposedTo) && report("exposed", registration.name, registration.exposedTo));
   // The page gets a derived promise, so that a rejection which it ignores is still unhandled.
   return apply(then, promise, [
     undefined,
     (error) => {
-      quietly(() => reportRejection(definition, registration.name, registration.signal, error, site));
+      safely(() => reportRejection(definition, registration.name, registration.signal, error, site));
       throw error;
     },
   ]);
 }
 
-// Which of the two was read last tells whether the page's own code knows the present name.
+// Which of the two was read last tells whether the page's own code knows the current name.
 let reads = {};
 function noteRead(holder) {
   if (reads.document !== document) reads = { document, last: "", turns: 0 };
   if (reads.last === holder || (holder === "navigator" && ++reads.turns > MAX_NAVIGATOR_READS)) return;
   reads.last = holder;
-  quietly(() => report("read", holder, stackText(new Native.Error())));
+  safely(() => report("read", holder, stackText(new Native.Error())));
 }
 
 const nativeContext = getOwnPropertyDescriptor(Document.prototype, "modelContext");

@@ -1,5 +1,5 @@
 // Runs in the isolated world. It tells the inspector what must be kept out of files: what is entered into
-// secret fields, and the text that a picture of the page may show.
+// secret fields, and the text that a screenshot of the page may show.
 
 const MAYBE_SECRET = /pass|pwd|secret|token|key|card|cc|cv[cv]|otp|one-time|credential/i;
 const TYPING_PAUSE_MS = 1000;
@@ -35,15 +35,15 @@ for (const type of ["change", "focusout"]) listen(type, (event) => reportSecret(
 listen("keydown", (event) => event.key === "Enter" && reportSecret(event.composedPath()[0]));
 listen("submit", (event) => Element.prototype.querySelectorAll.call(event.target, "input").forEach(reportSecret));
 
-// What a person can read. For a picture that includes the fields, and is null if there is too much.
-inspector.visibleText = (forPicture) => {
+// Returns the text that a person can read. For a screenshot it includes the fields, and is null if too long.
+inspector.visibleText = (forScreenshot) => {
   const isShown = (element) => Element.prototype.checkVisibility.call(element, { visibilityProperty: true });
   const hasRoom = window === top || (innerWidth > 0 && innerHeight > 0 && (!frameElement || isShown(frameElement)));
   const texts = [document.documentElement?.innerText ?? ""];
   for (const root of searchRoots()) {
     for (const field of selectAll(root, "input, textarea")) {
       reportSecret(field === document.activeElement ? null : field);
-      if (forPicture && field.type !== "password" && field.type !== "hidden") texts.push(field.value);
+      if (forScreenshot && field.type !== "password" && field.type !== "hidden") texts.push(field.value);
     }
     if (root === document || !(isShown(root.host) || getComputedStyle(root.host).display === "contents")) continue;
     for (const node of root.childNodes) {
@@ -51,5 +51,5 @@ inspector.visibleText = (forPicture) => {
     }
   }
   const text = hasRoom ? texts.join("\n") : "";
-  return forPicture && text.length > MAX_VISIBLE_TEXT ? null : text;
+  return forScreenshot && text.length > MAX_VISIBLE_TEXT ? null : text;
 };

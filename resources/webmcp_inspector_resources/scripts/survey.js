@@ -2,29 +2,29 @@
 // whether WebMCP works here, titles, odd schemas, password fields, and forms that did not become tools.
 
 const VALID_NAME = /^[A-Za-z0-9_.-]{1,128}$/;
-const MAX_FORM_FAULTS = 200;
+const MAX_INVALID_FORMS = 200;
 const ANSWER_MS = 700;
 
 const toolForms = () =>
   knownRoots().flatMap((root) => [...selectAll(root, "form:is([toolname], [tooldescription], [toolautosubmit])")]);
 const formElements = Object.getOwnPropertyDescriptor(HTMLFormElement.prototype, "elements").get;
 
-function formFaults(forms, scriptToolNames) {
+function invalidForms(forms, scriptToolNames) {
   const taken = new Set(scriptToolNames);
-  const faults = [];
+  const invalid = [];
   for (const form of forms) {
     const name = attribute(form, "toolname");
-    let fault = null;
-    if (name === null) fault = "form-missing-name";
-    else if (attribute(form, "tooldescription") === null) fault = "form-missing-description";
-    else if (!VALID_NAME.test(name)) fault = "invalid-name";
-    else if (taken.has(name)) fault = "duplicate-name";
+    let reason = null;
+    if (name === null) reason = "form-missing-name";
+    else if (attribute(form, "tooldescription") === null) reason = "form-missing-description";
+    else if (!VALID_NAME.test(name)) reason = "invalid-name";
+    else if (taken.has(name)) reason = "duplicate-name";
     else taken.add(name);
     const label = ["id", "tooldescription"].find((key) => attribute(form, key));
     const markup = label ? `<form ${label}="${attribute(form, label).slice(0, 80)}">` : "A <form>";
-    if (fault) faults.push([fault, (name ?? "").slice(0, 200), markup]);
+    if (reason) invalid.push([reason, (name ?? "").slice(0, 200), markup]);
   }
-  return faults.slice(0, MAX_FORM_FAULTS);
+  return invalid.slice(0, MAX_INVALID_FORMS);
 }
 
 function passwordFields(form) {
@@ -32,7 +32,7 @@ function passwordFields(form) {
   return [...formElements.call(form)].filter(isSecret).map((field) => field.name);
 }
 
-// The document to ask for this one's tools, or null if it has had none. See watchTools for why not always its own.
+// Returns the document to ask for this one's tools, or null if it has had none. See watchTools for why not always its own.
 function documentToAsk(everything) {
   if (watched === document) return document;
   if (!everything) return null;
@@ -41,7 +41,7 @@ function documentToAsk(everything) {
   return asked;
 }
 
-// Gives null where a page has lost that race by itself, so that getTools() never answers.
+// Returns null if the page has lost the race that observer.js describes, so that getTools() never answers.
 let unanswered = null;
 function getToolsInTime(asked) {
   if (unanswered === document) return null;
@@ -71,7 +71,7 @@ inspector.survey = async (schemaless, formTools, everything, deep) => {
   if (deep) searchRoots();
   const allForms = toolForms();
   allForms.forEach(watchForm);
-  const result = { support: "native", probed: tellProbe("hello"), title: document.title, tools: [], faults: [] };
+  const result = { support: "native", probed: tellProbe("hello"), title: document.title, tools: [], invalidForms: [] };
   if (!("modelContext" in document)) result.support = isSecureContext ? "no-webmcp" : "insecure-context";
   let tools = [];
   try {
@@ -105,7 +105,7 @@ inspector.survey = async (schemaless, formTools, everything, deep) => {
   }
   // Where WebMCP is blocked, every tool form is one that went missing.
   const blocked = result.support === "native" ? [] : forms.keys();
-  result.faults = formFaults(allForms, [...tools.filter((tool) => !isForm(tool)).map((tool) => tool.name), ...blocked]);
+  result.invalidForms = invalidForms(allForms, [...tools.filter((tool) => !isForm(tool)).map((tool) => tool.name), ...blocked]);
   return JSON.stringify(result);
 };
 

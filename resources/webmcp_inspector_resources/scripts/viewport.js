@@ -103,7 +103,7 @@ function interacted(event) {
   afterPageListeners(() => offerPicker(element) || (suggests && offerSuggestions(element)));
 }
 
-// The same events, in the same order, as a choice in Chromium's own popup.
+// Fires the same events, in the same order, as a choice in Chromium's own popup.
 inspector.pick = (choice) => {
   const element = subject;
   if (!element?.isConnected) return;
@@ -129,5 +129,5 @@ for (const type of ["mousedown", "click", "keydown", "keyup", "input"]) inspecto
 for (const type of ["copy", "cut"]) inspector.listen(type, copied);
 inspector.listen("focusin", focusMoved);
 
-// The way past a certificate error that Chromium's own warning page offers, for this host alone.
+// Passes a certificate error as Chromium's own warning page does, for this host alone.
 inspector.acceptCertificate = () => document.getElementById("proceed-link")?.click();

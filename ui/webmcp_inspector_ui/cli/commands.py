@@ -2,24 +2,33 @@
 
 import os
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from webmcp_inspector.browser.find import download_browser
 from webmcp_inspector.doctor import examine, has_screen
+from webmcp_inspector.download import download_browser
 from webmcp_inspector.errors import BrowserError, InspectorError
+from webmcp_inspector.options import BrowserOptions
 from webmcp_inspector_ui.cli import terminal
-from webmcp_inspector_ui.cli.common import BrowserFlags, as_command, report_fault, run_async
-from webmcp_inspector_ui.cli.inspecting import call_tool, export, list_tools
-from webmcp_inspector_ui.cli.reviewing import diff, lint
-from webmcp_inspector_ui.cli.running import run_walkthroughs
+from webmcp_inspector_ui.cli.common import BrowserFlags, as_command, run_async
+from webmcp_inspector_ui.cli.lint_commands import diff, lint
+from webmcp_inspector_ui.cli.run_command import run_walkthroughs
+from webmcp_inspector_ui.cli.tool_commands import call_tool, export, list_tools
+from webmcp_inspector_ui.error_log import log_error, log_path, logged_errors
 
 PROGRAM = "webmcp-inspector"
 
 
+# Opens the window on a target, with a path for its capture, and returns once it has closed.
+WindowRunner = Callable[[str | None, BrowserOptions, Path | None], None]
+
+
 def open_window(
+    context: typer.Context,
     flags: BrowserFlags,
     target: Annotated[
         str | None,
@@ -29,11 +38,9 @@ def open_window(
     """Open the window (the default command); with no target, on the demo shop."""
     if not has_screen():
         raise BrowserError("There is no screen for the window. Set DISPLAY, or use a command such as list.")
-    try:
-        from webmcp_inspector_ui.app import run_window
-    except ImportError as error:
-        raise BrowserError(f"Qt cannot be loaded: {error}. Run {PROGRAM} doctor for the fix.") from None
-    return run_window(target, flags.options(), flags.save)
+    run_window: WindowRunner = context.obj
+    run_window(target, flags.options(), flags.save)
+    return 0
 
 
 def doctor(
@@ -46,7 +53,7 @@ def doctor(
         if download:
             await download_browser(lambda percent: terminal.note(f"Downloading Chromium: {percent}%"))
         failed = False
-        async for check in examine(flags.options()):
+        async for check in examine(flags.options(), terminal.note):
             terminal.out(f"{check.status:8}{check.name}: {check.message}")
             failed |= check.status == "failed"
         return 3 if failed else 0
@@ -66,7 +73,9 @@ COMMANDS = {
 }
 
 
-def run(arguments: list[str]) -> None:
+def run(arguments: list[str], run_window: WindowRunner) -> None:
+    """Run one command, and exit with its status."""
+    sys.excepthook = lambda kind, error, trace: _report_internal_error(error)
     terminal.use_utf8()
     if arguments == ["--version"]:
         terminal.out(f"{PROGRAM} {version(PROGRAM)}")
@@ -74,7 +83,6 @@ def run(arguments: list[str]) -> None:
     app = typer.Typer(
         help=f"See, call and cancel a page's WebMCP tools. “{PROGRAM} TARGET” is short for “{PROGRAM} open TARGET”.",
         add_completion=False,
-        pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name, command in COMMANDS.items():
@@ -82,7 +90,8 @@ def run(arguments: list[str]) -> None:
     if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
         arguments = ["open", *arguments]
     try:
-        app(arguments, prog_name=PROGRAM)
+        # Calling `app` itself would replace our exception hook with its own.
+        typer.main.get_command(app)(arguments, prog_name=PROGRAM, obj=run_window)
     except InspectorError as error:
         terminal.note(str(error))
         sys.exit(error.exit_status)
@@ -90,5 +99,13 @@ def run(arguments: list[str]) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except Exception as error:
-        report_fault(error)
-        sys.exit(3)
+        _report_internal_error(error)
+    finally:
+        # After an internal error, also one in a background task, no result can be trusted.
+        if logged_errors:
+            sys.exit(3)
+
+
+def _report_internal_error(error: BaseException) -> None:
+    if log_error(error):
+        terminal.note(f"Internal error in the inspector: {error!r}. The details are in {log_path()}.")

@@ -1,27 +1,27 @@
-"""What every command that starts a browser shares: its options, its workbench and its way to end."""
+"""What every command that starts a browser shares: its options, its session and its event loop."""
 
 import asyncio
 import functools
 import inspect
 import signal
 from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from webmcp_inspector.browser.cdp import is_driver_noise
-from webmcp_inspector.browser.options import BrowserOptions
 from webmcp_inspector.errors import BadInput
 from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.problems import webmcp_unavailable
-from webmcp_inspector.settings import load_settings
-from webmcp_inspector.target import recording_at
-from webmcp_inspector.workbench import Workbench
+from webmcp_inspector.options import BrowserOptions
+from webmcp_inspector.session.base import Session
+from webmcp_inspector.session.live import LiveSession
+from webmcp_inspector.session.recorded import RecordedSession
+from webmcp_inspector.session.target import capture_path_of, resolve_url
+from webmcp_inspector.storage.settings import SETTINGS
+from webmcp_inspector.tasks import report_loop_error
 from webmcp_inspector_ui.cli import terminal
-from webmcp_inspector_ui.error_log import log_error, log_path
 
 DialogAnswer = Literal["accept", "dismiss"]
 Target = Annotated[str, typer.Argument(help="A URL, an HTML file or a folder.", show_default=False)]
@@ -38,6 +38,8 @@ def _option(*names: str, help: str, metavar: str | None = None) -> Any:
 
 @dataclass
 class BrowserFlags:
+    """The command-line options that choose and configure the browser."""
+
     browser: Annotated[str | None, _option(help="Chromium, Chrome or Edge.", metavar="PATH")] = None
     browser_arg: Annotated[list[str] | None, _option(help="A flag for the browser; repeatable.", metavar="ARG")] = None
     profile: Annotated[str | None, _option(help="Keep logins under this name.", metavar="NAME")] = None
@@ -49,9 +51,9 @@ class BrowserFlags:
     def options(self) -> BrowserOptions:
         if self.attach and (self.browser or self.browser_arg or self.profile or self.headed):
             raise BadInput("--attach starts no browser: leave out --browser, --browser-arg, --profile and --headed.")
-        settings, fault = load_settings()
-        if fault:
-            terminal.note(fault)
+        settings, unreadable = SETTINGS.load()
+        if unreadable:
+            terminal.note(unreadable)
         return BrowserOptions(
             executable=self.browser or settings.browser,
             args=tuple(self.browser_arg or ()),
@@ -59,7 +61,7 @@ class BrowserFlags:
             headed=self.headed,
             attach=self.attach,
             probe=settings.probe and not self.no_probe,
-            pictures=self.save is not None,
+            screenshots=self.save is not None,
         )
 
 
@@ -83,55 +85,56 @@ def run_async(work: Coroutine[Any, Any, int]) -> int:
     # asyncio turns Ctrl+C into a cancel that unwinds and closes the browser; a plain kill gets the same.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with asyncio.Runner() as runner:
-        runner.get_loop().set_exception_handler(_on_background_error)
+        runner.get_loop().set_exception_handler(report_loop_error)
         return runner.run(work)
 
 
-def _on_background_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    if not is_driver_noise(context):
-        report_fault(context.get("exception") or RuntimeError(context["message"]))
-
-
-def report_fault(error: BaseException) -> None:
-    log_error(error)
-    terminal.note(f"The inspector met a fault of its own: {error!r}. The details are in {log_path()}.")
+@asynccontextmanager
+async def recorded_session(path: Path) -> AsyncIterator[Session]:
+    """Yield a session that has read the whole capture."""
+    async with RecordedSession(path, terminal.note) as session:
+        await session.load()
+        yield session
+    _note_limits(session)
 
 
 @asynccontextmanager
-async def opened(target: str, flags: BrowserFlags, dialog: DialogAnswer) -> AsyncIterator[Workbench]:
-    """A workbench with the target loaded and still, or with its capture read."""
-    bench = Workbench(flags.options())
+async def live_session(target: str, flags: BrowserFlags, dialog: DialogAnswer) -> AsyncIterator[LiveSession]:
+    """Yield a session whose page is ready."""
 
     def answer(event: ev.Event) -> None:
         if isinstance(event, ev.DialogOpened):
-            bench.answer_dialog(event.tab, dialog == "accept")
-            said = terminal.one_line(event.message, 200)
-            terminal.note(f"{dialog.capitalize()}ed the page's {event.kind} dialog (--dialog {dialog}): {said}")
+            session.answer_dialog(event.tab, dialog == "accept")
+            message = terminal.one_line(event.message, 200)
+            terminal.note(f"{dialog.capitalize()}ed the page's {event.kind} dialog (--dialog {dialog}): {message}")
 
-    writer = None
-    try:
-        if recording := recording_at(target):
-            if fault := await bench.read_capture(recording):
-                terminal.note(fault)
-            if flags.save:
-                raise BadInput(f"{recording} is a file already, so there is nothing for --save to record.")
-        else:
-            bench.log.subscribe(answer)
-            url = bench.targets.url_of(target)
-            if flags.save:
-                writer = bench.record_to(flags.save, terminal.note)
-            await bench.start()
-            await bench.open(url)
-            await bench.ready()
-        yield bench
-    finally:
-        await bench.close()
-    for limit in bench.state.limits:
-        terminal.note(limit)
-    if writer and writer.fault:
-        raise BadInput(f"{writer.path} lacks the latest events.")
+    async with LiveSession(flags.options(), terminal.note) as session:
+        session.log.subscribe(answer)
+        url = resolve_url(target)
+        if flags.save:
+            session.start_capture(flags.save)
+        await session.start()
+        await session.open(url)
+        await session.ready()
+        yield session
+    _note_limits(session)
+    if session.capture_error:
+        raise BadInput(f"{flags.save} lacks the latest events.")
 
 
-def lacks_webmcp(bench: Workbench) -> bool:
-    top = bench.state.documents.get(bench.tab or "")
-    return not bench.reader and (top is None or (webmcp_unavailable(top) and not bench.state.tools()))
+def any_session(target: str, flags: BrowserFlags, dialog: DialogAnswer) -> AbstractAsyncContextManager[Session]:
+    if (path := capture_path_of(target)) is None:
+        return live_session(target, flags, dialog)
+    if flags.save:
+        raise BadInput(f"{path} is a file already, so there is nothing for --save to record.")
+    return recorded_session(path)
+
+
+def _note_limits(session: Session) -> None:
+    for message in session.state.limit_messages:
+        terminal.note(message)
+
+
+def lacks_webmcp(session: Session) -> bool:
+    page = session.main_document
+    return isinstance(session, LiveSession) and (page is None or (page.lacks_webmcp and not session.state.tools()))

@@ -4,7 +4,7 @@ import re
 import sys
 from typing import Any
 
-from webmcp_inspector.model import jsontext
+from webmcp_inspector import jsontext
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -28,7 +28,7 @@ def out(text: str) -> None:
 
 
 def out_json(value: Any) -> None:
-    print(jsontext.write(value, indent=2), flush=True)
+    print(jsontext.dumps(value, indent=2), flush=True)
 
 
 def note(text: str) -> None:

@@ -14,7 +14,7 @@ steps:
     do:
       - click: {role: button, name: Count ten}
       - expect_findings: {present: [churn]}
-    then: That is **churn**, and the Findings tab reports it. Agents must read the tools anew each time, and a call in between finds none. Keep descriptions fixed, and put state into results.
+    then: That is **churn**, and the Findings tab reports it. Agents must read the tools again each time, and a call in between finds none. Keep descriptions fixed, and put state into results.
   - page: batch.html
     predict:
       question: Three tools only make sense together, and share one signal. The third has an invalid name. How many are left?

@@ -1,0 +1,1 @@
+"""Looking at the page's code."""

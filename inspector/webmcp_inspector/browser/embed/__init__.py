@@ -1,0 +1,1 @@
+"""Showing a headless page in another window: its frames, input, clipboard and prompts."""

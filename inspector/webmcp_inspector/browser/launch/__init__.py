@@ -1,0 +1,1 @@
+"""Finding and starting a browser, or connecting to one."""

@@ -1,0 +1,1 @@
+"""Watching tabs and frames, and turning what happens there into events."""

@@ -1,0 +1,1 @@
+"""What is kept between runs: settings, presets, lesson progress and browser profiles."""

@@ -1,0 +1,1 @@
+"""How the state is presented, in every front end: wording, timeline rows, filters and search. No Qt."""

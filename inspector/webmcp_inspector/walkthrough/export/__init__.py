@@ -1,0 +1,1 @@
+"""Walkthrough results in the formats of other tools."""

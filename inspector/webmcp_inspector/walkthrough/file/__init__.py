@@ -1,0 +1,1 @@
+"""The walkthrough file: its steps, matchers and variables, and reading and editing its YAML."""

@@ -1,0 +1,1 @@
+"""Running steps, for the window, the command line and lessons."""

@@ -1,0 +1,1 @@
+"""Turning what a person does into steps."""

@@ -1,0 +1,41 @@
+"""The report of one step, with the expected and the actual value side by side."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from webmcp_inspector_ui.gui.walkthroughs.steps import STATUS_STYLES
+from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, column, in_frame, row
+from webmcp_inspector_ui.gui.widgets.code import Code
+from webmcp_inspector_ui.gui.widgets.messages import Banner, ButtonSpec
+
+if TYPE_CHECKING:
+    from webmcp_inspector.walkthrough.play.step_report import StepReport
+
+
+class StepReportView(QWidget):
+    """Shows a `StepReport` in the details panel."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.banner, self.expected, self.actual = (
+            Banner(),
+            Code("Expected", style="payload"),
+            Code("Actual", style="payload"),
+        )
+        sides = [
+            column(Label(code.accessibleName().upper(), tone="muted", size=10, bold=True), code, spacing=3)
+            for code in (self.expected, self.actual)
+        ]
+        self._sides = in_frame(row(*sides))
+        layout = column(self.banner, self._sides, STRETCH, margins=(10, 10, 10, 10), spacing=8)
+        layout.setStretch(1, 100)
+        self.setLayout(layout)
+
+    def show_report(self, report: "StepReport", buttons: list[ButtonSpec]) -> None:
+        detail = f"{report.message[:400]} {f'It differs at {report.path}.' if report.path else ''}".strip()
+        title = f"{report.status.capitalize()}: {report.numbered_title[:200]}"
+        self.banner.show_message(STATUS_STYLES[report.status][1], title, detail, buttons)
+        self._sides.setVisible(bool(report.path))
+        self.expected.set_text(report.expected)
+        self.actual.set_text(report.actual)
