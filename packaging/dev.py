@@ -26,14 +26,7 @@ LIBRARY_APPS = ROOT / "tests" / "libraries"
 
 QT_PACKAGES = [
     *("libegl1", "libgl1", "libdbus-1-3", "libfontconfig1", "libglib2.0-0", "fonts-dejavu-core"),
-    *(
-        "libxkbcommon-x11-0",
-        "libx11-xcb1",
-        "libxcb-cursor0",
-        "libxcb-icccm4",
-        "libxcb-image0",
-        "libxcb-keysyms1",
-    ),
+    *("libxkbcommon-x11-0", "libx11-xcb1", "libxcb-cursor0", "libxcb-icccm4", "libxcb-image0", "libxcb-keysyms1"),
     *("libxcb-randr0", "libxcb-render-util0", "libxcb-shape0", "libxcb-xinerama0", "libxcb-xkb1"),
 ]
 HAS_BROWSER = "from webmcp_inspector.browser.launch.find import installed_browsers as f; raise SystemExit(not f())"

@@ -50,7 +50,7 @@ async def main():
             (ROOT / "examples" / "buy-a-tent.yaml").read_text().replace("status: placed", "status: shipped")
         )
         await window.walkthroughs.open(failing)
-        window.walkthroughs.panel.play()
+        app.do("Run the walkthrough")
         await eventually(window.details.report.isVisible)
         await take(window, "walkthrough")
 

@@ -63,9 +63,7 @@ def _safety(command_line: str, options: BrowserOptions) -> list[Diagnostic]:
         Diagnostic("Profile", "ok", f"“{options.profile}”, kept between runs" if options.profile else "temporary"),
         Diagnostic("Debugging port", "warning" if port_open else "ok", port),
         Diagnostic(
-            "Background networking",
-            "ok" if quiet else "warning",
-            "off" if quiet else "on. Check the launcher.",
+            "Background networking", "ok" if quiet else "warning", "off" if quiet else "on. Check the launcher."
         ),
     ]
 

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import sys
+from asyncio.subprocess import DEVNULL, PIPE, STDOUT
 from collections.abc import Callable
 
 from webmcp_inspector.errors import BrowserError
@@ -11,9 +12,7 @@ from webmcp_inspector.errors import BrowserError
 async def download_browser(on_progress: Callable[[int], None]) -> None:
     """Install the browser, and report how many percent are done."""
     command = (sys.executable, "-m", "playwright", "install", "--no-shell", "chromium")
-    process = await asyncio.create_subprocess_exec(
-        *command, stdin=asyncio.subprocess.DEVNULL, stdout=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.STDOUT
-    )
+    process = await asyncio.create_subprocess_exec(*command, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT)
     assert process.stdout
     errors = []
     try:
@@ -28,7 +27,5 @@ async def download_browser(on_progress: Callable[[int], None]) -> None:
         if process.returncode is None:
             process.terminate()
     if process.returncode:
-        raise BrowserError(
-            f"The download failed. {errors[0] if errors else ''}\n"
-            "Check your network, or install Chromium, Chrome or Edge 156 or newer yourself."
-        )
+        advice = "Check your network, or install Chromium, Chrome or Edge 156 or newer yourself."
+        raise BrowserError(f"The download failed. {errors[0] if errors else ''}\n{advice}")

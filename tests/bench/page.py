@@ -42,7 +42,7 @@ async def click_to_paint():
 async def animation():
     async with showing("box.animate({translate: '900px'}, {duration: 2000, iterations: Infinity})") as surface:
         frames = set()
-        surface.frame_painted.connect(lambda: frames.add(surface.image.cacheKey()))
+        painted(surface, lambda: frames.add(surface.image.cacheKey()))
         await asyncio.sleep(4)
         return {"ours_ms": 4000 / len(frames), "frames_per_s": len(frames) / 4}
 

@@ -1,18 +1,43 @@
 import json
+from contextlib import asynccontextmanager
 
 import pytest
 
 from tests.support.command import inspector, inspector_json
 from tests.support.scenarios import SCENARIOS, form
+from webmcp_inspector_ui.cli import tool_commands
+from webmcp_inspector_ui.cli.common import BrowserFlags
+
+
+def status_of(scenario):
+    return 0 if scenario.expected["outcome"] == "completed" or "cancel_after_ms" in scenario.limits else 1
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_scenario(site, name):
+async def test_scenario(live, name, monkeypatch, capsys):
+    """The command's own code runs here, on the suite's browser, since starting one takes ten times as long."""
+
+    @asynccontextmanager
+    async def shared_session(target, flags, dialog):
+        await live.visit(target)
+        yield live.session
+
+    scenario = SCENARIOS[name]
+    monkeypatch.setattr(tool_commands, "live_session", shared_session)
+    monkeypatch.setattr(tool_commands, "run_async", lambda work: work)
+    limits = {key.removesuffix("_ms"): value for key, value in scenario.limits.items()}
+    url, given = scenario.serve(live.site), json.dumps(scenario.input)
+    assert await tool_commands.call_tool(BrowserFlags(), url, "t", given, as_json=True, **limits) == status_of(scenario)
+    scenario.check(json.loads(capsys.readouterr().out))
+
+
+@pytest.mark.parametrize(
+    "name", ["ignores a cancel", "loops", "loses its tab", "crashes the renderer", "form navigates"]
+)
+def test_scenario_in_a_process_of_its_own(site, name):
     scenario = SCENARIOS[name]
     flags = [f"--{'cancel-after' if 'cancel' in key else key}={value}" for key, value in scenario.limits.items()]
-    status = 0 if scenario.expected["outcome"] == "completed" or "cancel_after_ms" in scenario.limits else 1
-    given = json.dumps(scenario.input)
-    scenario.check(inspector_json("call", scenario.serve(site), "t", "--input", given, *flags, status=status))
+    scenario.check(inspector_json("call", scenario.serve(site), "t", *flags, status=status_of(scenario)))
 
 
 def test_naming_a_consequential_tool_is_consent_and_the_capture_has_the_caller(site, tmp_path):

@@ -35,9 +35,7 @@ async def test_the_live_panel(app, rules):
 
 
 async def test_thresholds_and_forms(app):
-    await app.open(
-        "onload = () => sleep(150).then(() => tool('t', () => sleep(30).then(() => 1)))",
-    )
+    await app.open("onload = () => sleep(150).then(() => tool('t', () => sleep(30).then(() => 1)))")
     await app.run("t")
     config = LintConfig(limits=Limits(late_ms=20, slow_ms=10))
     assert {each.rule for each in findings_of(app.state, config, whole_log=False)} == {

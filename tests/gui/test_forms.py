@@ -77,7 +77,7 @@ async def test_untouched_optional_fields_are_not_sent_and_defaults_are_hints(sho
 
 async def test_a_required_field_starts_with_its_default_only_if_that_is_valid(show):
     form = await show(root({"x": {**WHOLE, "default": 20}, "y": {**WHOLE, "default": "no"}}, required=["x", "y"]))
-    assert (form.editor("x").widget.text(), form.row("y").message) == ("20", "Required.")
+    assert (form.editor("x").widget.text(), form.message("y")) == ("20", "Required.")
     assert await form.sent() == {"x": 20}
 
 
@@ -128,7 +128,7 @@ async def test_a_number_survives_being_typed_key_by_key(show):
 async def test_typed_text_is_sent_as_typed_with_a_message_that_never_blocks(show, schema, typed, says, sent):
     form = await show(x(schema))
     form.type(["x"], typed)
-    assert says in form.row("x").message if says else not form.row("x").message
+    assert says in form.message("x") if says else not form.message("x")
     assert await form.sent() == {"x": sent}
 
 
@@ -234,7 +234,7 @@ async def test_only_the_chosen_branchs_fields_are_sent(show, path):
     pick(picker, 1)
     form.enter((*path, "digits"), "1")
     pick(picker, 2)
-    assert form.row(*path, "iban").message == "Required."
+    assert form.message(*path, "iban") == "Required."
     form.enter((*path, "iban"), "NL")
     assert await form.sent() == ({"x": {"kind": "bank", "iban": "NL"}} if path else {"kind": "bank", "iban": "NL"})
 
@@ -276,7 +276,7 @@ async def test_list_items_are_added_moved_and_removed(show):
     for text in ("1", "", "2", "3"):
         click(form.editor("x").add)
         type_keys(text)
-    assert form.row("x", 3).message == "At most 2."
+    assert form.message("x", 3) == "At most 2."
     click(form.row("x", 3).up)
     click(form.row("x", 0).delete)
     assert await form.sent() == {"x": [3, 2]}
@@ -285,7 +285,7 @@ async def test_list_items_are_added_moved_and_removed(show):
 async def test_conditions_follow_the_value_and_lose_nothing(show):
     form = await show(CONDITIONAL)
     form.enter(("country",), "US")
-    assert form.row("zip").message == "Required."
+    assert form.message("zip") == "Required."
     form.enter(("zip",), "12345")
     form.enter(("country",), "NL")
     assert ("postcode",) in form.view.form.controls
@@ -294,9 +294,9 @@ async def test_conditions_follow_the_value_and_lose_nothing(show):
 
 async def test_dependent_required(show):
     form = await show(OWN["dependent"])
-    assert not form.row("address").message
+    assert not form.message("address")
     form.type(["card"], "1")
-    assert form.row("address").message == "Required."
+    assert form.message("address") == "Required."
 
 
 async def test_chromiums_own_form_schemas_look_natural(app):

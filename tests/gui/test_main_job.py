@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QLabel
 from tests.support.driver import click, press, type_keys
 from tests.support.waiting import eventually
 from webmcp_inspector.storage.settings import SETTINGS
-from webmcp_inspector.views.lifecycle import PAGE_EVENTS
 from webmcp_inspector_ui.gui import preferences, theme
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -40,7 +39,9 @@ async def test_the_demo_from_opening_to_checkout_and_closing(launch):
     await app.click_link_of(slow)
 
     def page_events_shown():
-        return [word for word in window.details.lifecycle.toPlainText().split() if word in PAGE_EVENTS]
+        return [
+            word for word in window.details.lifecycle.toPlainText().split() if word in ("toolactivated", "toolcancel")
+        ]
 
     await eventually(page_events_shown, ["toolactivated", "toolcancel"])
 
@@ -144,8 +145,8 @@ async def test_page_text_is_never_markup(app):
     assert "&lt;img" in view.model().data(view.currentIndex(), Qt.ItemDataRole.ToolTipRole)
 
 
-async def test_the_window_and_the_page_follow_the_theme(launch, site):
-    app = await launch(site.page())
+async def test_the_window_and_the_page_follow_the_theme(app):
+    await app.open()
     assert app.window.tools.grab().toImage().pixelColor(2, 2).name() == theme.LIGHT.surface
     assert not await app.js("matchMedia('(prefers-color-scheme: dark)').matches")
     try:

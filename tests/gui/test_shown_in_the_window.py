@@ -2,11 +2,15 @@
 
 import pytest
 
+from tests.browser import test_tool_list
 from tests.browser.test_outcomes import test_scenario  # noqa: F401
 from tests.browser.test_problems import *  # noqa: F403
-from tests.browser.test_tool_list import test_random_changes_leave_the_list_equal_to_each_frames_own  # noqa: F401
 
 
 @pytest.fixture
 def live(app):
     return app
+
+
+async def test_random_changes_leave_the_list_equal_to_each_frames_own(app):
+    await test_tool_list.test_random_changes_leave_the_list_equal_to_each_frames_own(app, seed=4)

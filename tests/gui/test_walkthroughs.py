@@ -244,17 +244,18 @@ async def test_drills(app, drill, careful, careless):
     await app.window.walkthroughs.close_walkthrough()
 
 
-async def test_goto_after_a_popup_uses_the_same_tab_in_the_window_and_in_run(launch, site, tmp_path):
+async def test_goto_after_a_popup_uses_the_same_tab_in_the_window_and_in_run(app, site, tmp_path):
     site.page(path="/popup")
     site.page("tool('where', () => window.name)", path="/next")
     url = site.page("name = 'main'", "<button onclick='window.open(`/popup`, `popup`)'>Open</button>")
     (path := tmp_path / "w.yaml").write_text(
         f"version: 1\nurl: {url}\nsteps:\n- click: {{role: button, name: Open}}\n- goto: /next\n- {{call: where, expect: {{output: popup}}}}\n"
     )
-    app = await launch(str(path))
-    workspace = (await eventually(lambda: app.window.walkthroughs.panel)).workspace
+    await app.window.walkthroughs.open(path)
+    workspace = app.window.walkthroughs.panel.workspace
     app.do("Run the walkthrough")
     await eventually(lambda: [report.status for report in workspace.reports.values()], ["passed"] * 3)
+    await app.window.walkthroughs.close_walkthrough()
     inspector("run", path, cwd=tmp_path)
 
 

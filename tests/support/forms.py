@@ -44,6 +44,10 @@ class FormDriver:
     def editor(self, *path):
         return self.view.form.controls[path]
 
+    def message(self, *path):
+        label = self.row(*path)._notes.get("message")
+        return label.text() if label else ""
+
     def row(self, *path):
         holder = self.editor(*path).widget
         while not isinstance(holder, FieldRow):

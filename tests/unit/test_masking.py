@@ -2,8 +2,7 @@ import json
 from urllib.parse import quote, quote_plus
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from tests.support.logs import added, page_call, reopened, session_with
 from webmcp_inspector.model import events as ev

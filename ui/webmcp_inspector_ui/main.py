@@ -1,5 +1,6 @@
 """The entry point. It joins the two front ends, and loads Qt only to open the window."""
 
+import atexit
 import gc
 import sys
 from pathlib import Path
@@ -14,6 +15,8 @@ def main() -> None:
     from webmcp_inspector_ui.cli.commands import run
 
     gc.enable()
+    # This skips the interpreter's last collection, which would add a tenth of a second to every command.
+    atexit.register(gc.freeze)
     run(sys.argv[1:], _run_window)
 
 

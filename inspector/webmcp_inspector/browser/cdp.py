@@ -5,7 +5,6 @@ and the events after it, and copy every value recursively in Python. These do no
 """
 
 import asyncio
-import contextlib
 import inspect
 import itertools
 import json
@@ -21,7 +20,7 @@ from webmcp_inspector.errors import CommandError, TargetGone
 from webmcp_inspector.tasks import report_error, spawn
 
 Params = dict[str, Any]
-Handler = Callable[[Params], None]
+Handler = Callable[[Params], object]
 
 # A longer message is parsed on another thread, and the events behind it wait their turn.
 _LARGE = 1_000_000
@@ -119,10 +118,6 @@ class Connection:
             return await self._root.send(method, params)
         except Exception as error:  # When its driver dies, Playwright raises a bare Exception.
             raise CommandError(str(error)) from None
-
-    async def try_send(self, method: str, params: Params | None = None) -> None:
-        with contextlib.suppress(CommandError):
-            await self.send(method, params)
 
     async def attach(self, target: str) -> CdpSession:
         reply = await self.send("Target.attachToTarget", {"targetId": target, "flatten": False})

@@ -8,8 +8,7 @@ from contextlib import AsyncExitStack, suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from playwright.async_api import BrowserContext, CDPSession, Page
-from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import BrowserContext, CDPSession, Error as PlaywrightError, Page
 
 from webmcp_inspector.browser.cdp import Connection, Params
 from webmcp_inspector.browser.embed.screencast import Screencast
@@ -19,9 +18,7 @@ from webmcp_inspector.browser.observe.activity import ActivityObserver
 from webmcp_inspector.browser.observe.observer import Observer, ObserverContext
 from webmcp_inspector.browser.observe.reports import OBSERVER_URL, PROBE_URL
 from webmcp_inspector.errors import CommandError, TargetGone
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.log import Log
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Log, State, events as ev
 from webmcp_inspector.options import BrowserOptions
 from webmcp_inspector.tasks import WaitUntil, spawn
 from webmcp_inspector_resources import page_script
@@ -61,9 +58,8 @@ class Chromium:
         self._probe = page_script("describe", "probe", "polyfills", channel=channel, url=PROBE_URL)
         observer = page_script("observer", "survey", "secrets", channel=channel, url=OBSERVER_URL)
         own_probe = self._probe if options.probe and options.attach else None
-        self._shared = ObserverContext(
-            log, state, f"inspector-{secrets.token_hex(4)}", observer, own_probe, options.embedded
-        )
+        world = f"inspector-{secrets.token_hex(4)}"
+        self._shared = ObserverContext(log, state, world, observer, own_probe, options.embedded)
 
     async def start(self) -> None:
         browser, context, self.executable = await self._exit_stack.enter_async_context(launch(self.options))
@@ -246,8 +242,7 @@ class Chromium:
 
     def has_pending_forms(self, frame: str) -> bool:
         """True if the frame's observer script has not been handed every tool form yet."""
-        observer = self._shared.owners.get(frame)
-        return bool(observer and observer.worlds.pending_forms)
+        return bool((observer := self._shared.owners.get(frame)) and observer.worlds.pending_forms)
 
     async def call_page_script(self, frame: str, function: str, *arguments: Any) -> Any:
         return await self.owner(frame).worlds.call(frame, function, *arguments)

@@ -6,12 +6,11 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, Protocol
 
-from playwright.async_api import Error as PlaywrightError
-from playwright.async_api import Frame, Locator, Page
+from playwright.async_api import Error as PlaywrightError, Frame, Locator, Page
 
 from webmcp_inspector.browser.chromium import Chromium
 from webmcp_inspector.errors import CommandError, PageCheckFailed
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import State
 
 # Playwright can wait within one frame, but not for something in whichever frame or tab it may appear.
 _POLL_S = 0.02
@@ -80,9 +79,8 @@ class PageActions:
         if element is None and not several and any(map(self._browser.has_crashed, self._tab_ids())):
             raise PageCheckFailed(f"Found no {wanted}. No step can act in a tab that has crashed: run from the start.")
         if element is None:
-            raise PageCheckFailed(
-                f"{several} elements are {wanted}. Say which with nth." if several else f"The page shows no {wanted}."
-            )
+            ambiguous = f"{several} elements are {wanted}. Say which with nth."
+            raise PageCheckFailed(ambiguous if several else f"The page shows no {wanted}.")
         return element
 
     async def _current_page(self) -> Page | None:
@@ -118,11 +116,8 @@ class PageActions:
             with suppress(CommandError):
                 documents = self._state.documents_in_order(self._family)
                 frames = [each.frame for each in documents if self._browser.has_page_script(each.frame)]
-                text = " ".join(
-                    " ".join(
-                        [await self._browser.call_page_script(frame, "visibleText", False) for frame in frames]
-                    ).split()
-                )
+                texts = [await self._browser.call_page_script(frame, "visibleText", False) for frame in frames]
+                text = " ".join(" ".join(texts).split())
                 unmet = [each for each in present if " ".join(each.split()) not in text]
                 unmet += [each for each in absent if " ".join(each.split()) in text]
                 unmet = unmet if frames else [*present, *absent]

@@ -17,13 +17,9 @@ VALUE_START = b'{"type":"Value","value":'
 LARGE_FIELDS: dict[type, str] = {ev.ToolResponded: "output", ev.ScreenshotTaken: "jpeg"}
 # An event keeps the name under which it was first stored, whatever its class is called.
 _STORED_NAMES = {"ScreenshotTaken": "Pictured"}
-EVENT_TYPES = {
-    _STORED_NAMES.get(name, name): kind
-    for name, kind in vars(ev).items()
-    if isinstance(kind, type)
-    and issubclass(kind, ev.Event)
-    and kind not in (ev.Event, ev.SecretEntered, ev.PersonActed)
-}
+_NEVER_STORED = (ev.SecretEntered, ev.PersonActed)
+_STORED_TYPES = (kind for kind in vars(ev).values() if kind in ev.Event.__subclasses__() and kind not in _NEVER_STORED)
+EVENT_TYPES = {_STORED_NAMES.get(kind.__name__, kind.__name__): kind for kind in _STORED_TYPES}
 _LARGE = 20_000
 _FIELDS = {kind: [field.name for field in fields(kind)] for kind in EVENT_TYPES.values()}
 _FIELDS[ev.ScreenshotTaken].remove("text")

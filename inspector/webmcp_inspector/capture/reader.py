@@ -12,9 +12,7 @@ from webmcp_inspector import jsontext
 from webmcp_inspector.capture.format import FORMAT, LARGE_FIELDS, VALUE_START, VERSION, event_validator
 from webmcp_inspector.capture.saved_list import events_of_saved_list
 from webmcp_inspector.errors import BadInput
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.log import Log
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Log, State, events as ev
 from webmcp_inspector.views import wording
 
 UNREADABLE_VALUE = "(This value cannot be read from the capture.)"
@@ -76,9 +74,7 @@ class CaptureReader:
         elif type(version := header.get("version")) is not int or version < 1:
             raise BadInput(f"{self.path} has a damaged header: it names no version.")
         elif version > VERSION:
-            raise BadInput(
-                f"{self.path} is a capture of version {version}, and this inspector reads up to {VERSION}. Update it."
-            )
+            raise BadInput(f"{self.path} is a capture of version {version}, which needs a newer inspector.")
 
     def close(self) -> None:
         self._file.close()
@@ -121,10 +117,8 @@ class CaptureReader:
         if not -_MAX_TIME < event.at < _MAX_TIME:
             raise ValueError(event.at)
         if "stored" in record:
-            error = record["stored"]["error"]
-            value = ev.LazyValue(
-                partial(self._value_at, stored), partial(self._text_at, stored), None if error is None else str(error)
-            )
+            error = None if (reported := record["stored"]["error"]) is None else str(reported)
+            value = ev.LazyValue(partial(self._value_at, stored), partial(self._text_at, stored), error)
             event = event_validator(record["type"])(record | {LARGE_FIELDS[type(event)]: value})
         return event
 

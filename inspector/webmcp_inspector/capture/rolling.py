@@ -5,10 +5,8 @@ from contextlib import suppress
 
 from webmcp_inspector.capture.automatic import AutomaticCapture
 from webmcp_inspector.capture.writer import CaptureWriter, append_events
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.log import Log
+from webmcp_inspector.model import Log, State, events as ev
 from webmcp_inspector.model.snapshot import can_snapshot, snapshot_events
-from webmcp_inspector.model.state import State
 from webmcp_inspector.redaction.redactor import Redactor
 from webmcp_inspector.tasks import run_in_slices, spawn
 

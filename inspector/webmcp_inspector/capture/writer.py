@@ -10,8 +10,8 @@ from pathlib import Path
 from webmcp_inspector.capture.format import encode_event, header
 from webmcp_inspector.capture.reader import is_capture
 from webmcp_inspector.errors import BadInput
+from webmcp_inspector.model import Log
 from webmcp_inspector.model.events import Event
-from webmcp_inspector.model.log import Log
 from webmcp_inspector.redaction.redactor import Redactor
 from webmcp_inspector.storage.files import atomic_write
 from webmcp_inspector.tasks import Debouncer, spawn

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from webmcp_inspector.lint.linter import findings_of
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call, events as ev
 from webmcp_inspector.session.base import Session
 from webmcp_inspector.walkthrough.file import steps as s
 from webmcp_inspector.walkthrough.play.expectations import first_mismatch, unmet_rules, unmet_tools

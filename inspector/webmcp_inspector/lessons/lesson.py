@@ -10,8 +10,7 @@ from webmcp_inspector.errors import BadInput, did_you_mean
 from webmcp_inspector.lessons.evidence import LEARNER_ACTIONS, OBSERVABLE_STEPS
 from webmcp_inspector.session.target import LESSON_FILE
 from webmcp_inspector.storage.files import read_user_file
-from webmcp_inspector.walkthrough.file import steps as s
-from webmcp_inspector.walkthrough.file import yamltext
+from webmcp_inspector.walkthrough.file import steps as s, yamltext
 from webmcp_inspector.walkthrough.file.validation import check_version, checked, is_text, line_at, step_at
 from webmcp_inspector.walkthrough.file.yamltext import Parsed, YamlError
 from webmcp_inspector_resources import LESSONS
@@ -115,7 +114,5 @@ def _with_steps(lesson_step: LessonStep, parsed: Parsed, index: int) -> LessonSt
         if isinstance(step, s.Await | s.Cancel) and step.id not in ids:
             raise YamlError(line_at(parsed, (*path, number)), f"no earlier call of this step has the id {step.id}.")
     if not lesson_step.solution and not any(isinstance(step, LEARNER_ACTIONS) for step in steps):
-        raise YamlError(
-            line_at(parsed, path), "a step needs something for the learner to do, such as a call or a click."
-        )
+        raise YamlError(line_at(parsed, path), "a step needs something for the learner to do, such as a call.")
     return lesson_step.model_copy(update={"do": steps})

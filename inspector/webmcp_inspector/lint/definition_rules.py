@@ -1,7 +1,7 @@
 """The lint rules on one tool's definition."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from webmcp_inspector import jsontext
@@ -9,30 +9,18 @@ from webmcp_inspector.errors import did_you_mean
 from webmcp_inspector.jsontext import ValuePath
 from webmcp_inspector.lint.config import Limits
 from webmcp_inspector.lint.rules import RuleHit
-from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model import Tool
 from webmcp_inspector.redaction.secrets import MASK, is_secret_name, split_words
 from webmcp_inspector.schema.fields import Field
 from webmcp_inspector.schema.validate import SENT_AS_TEXT, validate
 from webmcp_inspector.schema.values import UNSET, path_text
 
 _MAX_FIELDS, _MAX_NAMED = 300, 3
-_WRITES = frozenset(
-    "add book buy cancel create delete edit pay place publish purchase remove save send set submit update".split()  # noqa: SIM905
-)
+_WRITES = split_words("add book buy cancel create delete edit pay place publish purchase remove save send set")
+_WRITES += ["submit", "update"]
 _READS = frozenset(("get", "list", "read", "search", "find", "view"))
 # With one of these in its name, a tool only reports on an action, as purchase_history does.
-_REPORTS = _READS | {
-    "check",
-    "estimate",
-    "calculate",
-    "preview",
-    "quote",
-    "history",
-    "details",
-    "status",
-    "info",
-    "options",
-}
+_REPORTS = _READS | set(split_words("check estimate calculate preview quote history details status info options"))
 _IRREVERSIBLE = frozenset(("buy", "pay", "payment", "purchase", "checkout", "donate", "transfer", "delete"))
 _NOUNS_TOO = frozenset(("book", "purchase", "pay", "place", "edit"))
 _VAGUE = frozenset(("arg", "args", "data", "input", "obj", "param", "params", "payload", "val"))
@@ -72,7 +60,7 @@ def _fields(root: Field) -> Iterator[tuple[ValuePath, Field]]:
             pending += [((*path, 0), shape.item(0))] if shape.kind == "array" else []
 
 
-def _named(paths: list[ValuePath]) -> str:
+def _named(paths: Sequence[ValuePath]) -> str:
     names = list(dict.fromkeys(path_text(path)[:80] for path in paths))
     return ", ".join(names[:_MAX_NAMED]) + (f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else "")
 
@@ -86,22 +74,14 @@ def _wording(tool: Tool, fields: list[tuple[ValuePath, Field]], limits: Limits) 
         yield "long-name", f"Its name has {len(tool.name)} characters; {limits.name} are advised."
     if long := [path for path, _ in parameters if len(str(path[-1])) > limits.name]:
         yield "long-name", f"Parameter names over the {limits.name} characters advised: {_named(long)}."
-    if len(tool.description) > limits.description:
-        yield (
-            "long-description",
-            f"Its description has {len(tool.description):,} characters; {limits.description} are advised.",
-        )
+    if (length := len(tool.description)) > limits.description:
+        yield "long-description", f"Its description has {length:,} characters; {limits.description} are advised."
     if long := [path for path, field in parameters if len(field.description) > limits.parameter_description]:
         advised = limits.parameter_description
         yield "long-description", f"Parameter descriptions over the {advised} characters advised: {_named(long)}."
-    bare: list[ValuePath] = [
-        p
-        for p, f in parameters
-        if len(p) == 1 and not (f.options or any(map(f.shape.get, _DESCRIPTIVE_KEYWORDS)) or f.description)
-    ]
-    if bare := [
-        path for path in bare if tool.kind == "form" or (path[0] in _VAGUE and str(path[0]) not in description)
-    ]:
+    plain = [(path, field) for path, field in parameters if not any(map(field.shape.get, _DESCRIPTIVE_KEYWORDS))]
+    bare = [path for path, field in plain if len(path) == 1 and not (field.options or field.description)]
+    if bare := [p for p in bare if tool.is_form or (p[0] in _VAGUE and str(p[0]) not in description)]:
         yield "undescribed-parameter", f"Parameters without a description: {_named(bare)}."
     text = " ".join((tool.title, tool.description, *(field.description for _, field in fields)))[:200_000]
     if found := _INSTRUCTIONS.search(text):
@@ -117,10 +97,7 @@ def _schema(tool: Tool, root: Field, fields: list[tuple[ValuePath, Field]]) -> I
     elif errors := root.validator.schema.errors:
         yield "invalid-schema", " ".join(map(str, errors[:_MAX_NAMED]))
     elif "object" not in stated:
-        yield (
-            "invalid-schema",
-            f"The schema's type is {jsontext.preview(stated, 60)}, but an input is always an object.",
-        )
+        yield "invalid-schema", f"The schema's type is {jsontext.preview(stated, 60)}, but input is always an object."
     for path, field in fields:
         declared = {name for part in field.parts for name in part.get("properties", ())}
         elsewhere = any(word in part for part in field.parts for word in ("oneOf", "anyOf", "if", "dependentSchemas"))
@@ -132,9 +109,7 @@ def _schema(tool: Tool, root: Field, fields: list[tuple[ValuePath, Field]]) -> I
         # Generators write a default of null, or an empty one, to mean "leave it out".
         samples = [("default", field.default)] if field.default not in (UNSET, None, "") else []
         for word, value in samples + [("example", each) for each in field.get("examples", [])[:3]]:
-            if issue := next(
-                (each for each in validate(field, value) if each.invalid and MASK not in str(value)), None
-            ):
+            if MASK not in str(value) and (issue := next((i for i in validate(field, value) if i.invalid), None)):
                 shown = f"The {word} of {path_text(path)[:120]}, {jsontext.preview(value, 60)},"
                 yield "invalid-default", f"{shown} fails its own schema. {issue.message.removesuffix(SENT_AS_TEXT)}"
                 break
@@ -147,17 +122,14 @@ def _hints(tool: Tool, fields: list[tuple[ValuePath, Field]]) -> Iterator[tuple[
         yield "contradictory-hint", "It is marked both read-only and consequential."
     elif read_only and words[0] in _WRITES and (_REPORTS if words[0] in _NOUNS_TOO else _READS).isdisjoint(words):
         yield "contradictory-hint", f"It is marked read-only, but its name begins with “{words[0]}”."
-    elif tool.consequential and words[0] in _READS and _WRITES.isdisjoint(words):
+    elif tool.consequential and words[0] in _READS and set(words).isdisjoint(_WRITES):
         yield "contradictory-hint", f"It is marked consequential, but its name begins with “{words[0]}”."
     if tool.kind == "form" and not tool.needs_review:
-        secret = [
-            *tool.password_fields,
-            *(str(path[-1]) for path, _ in fields if path and is_secret_name(str(path[-1]))),
-        ]
+        names = (str(path[-1]) for path, _ in fields if path)
+        secret = [*tool.password_fields, *filter(is_secret_name, names)]
         orders = words[0] in ("place", "submit", "confirm") and "order" in words
-        is_irreversible = (
-            orders or words[0] == "delete" or (not _IRREVERSIBLE.isdisjoint(words) and _REPORTS.isdisjoint(words))
-        )
+        commits = not _IRREVERSIBLE.isdisjoint(words) and _REPORTS.isdisjoint(words)
+        is_irreversible = orders or words[0] == "delete" or commits
         if secret:
             yield "risky-autosubmit", f"This form submits by itself, and has the secret field {secret[0][:60]}."
         elif tool.consequential or is_irreversible:

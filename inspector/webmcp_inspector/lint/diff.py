@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from webmcp_inspector import jsontext
 from webmcp_inspector.jsontext import ValuePath
-from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model import Tool
 from webmcp_inspector.schema.fields import Field
 from webmcp_inspector.schema.labels import type_label
 from webmcp_inspector.schema.normalize import NEVER
@@ -125,9 +125,7 @@ class _Comparison:
         olds, news = (each.shape.branches if each.kind == "union" else [each.shape] for each in (old, new))
         for branch in (_split_by_tag(olds[0], news) if len(olds) == 1 else olds)[:100]:
             trials = [list(self.of(branch, other, path)) for other in news[:100]]
-            best = min(
-                trials, key=lambda found: (sum(100 // (len(at) + 1) for at, breaks, _ in found if breaks), len(found))
-            )
+            best = min(trials, key=lambda found: (sum(100 // (len(at) + 1) for at, bad, _ in found if bad), len(found)))
             yield from (each for each in best if each[0] != path or each[1])
         if len(news) > len(olds):
             yield path, False, "It has a new alternative."
@@ -169,17 +167,12 @@ def _is_closed(field: Field, word: str) -> bool:
 
 def _of_closing(old: Field, new: Field, path: ValuePath, word: str) -> Iterator[_SchemaDifference]:
     if _is_closed(old, word) != (is_closed := _is_closed(new, word)):
-        yield (
-            path,
-            is_closed,
-            f"Other {'items' if word == 'items' else 'keys'} are {'no longer' if is_closed else 'now'} allowed.",
-        )
+        noun = "items" if word == "items" else "keys"
+        yield path, is_closed, f"Other {noun} are {'no longer' if is_closed else 'now'} allowed."
 
 
 def _of_options(old: Field, new: Field, path: ValuePath) -> Iterator[_SchemaDifference]:
-    olds, news = (
-        {jsontext.dumps(o.value): o.value for o in each.options if o.value is not None} for each in (old, new)
-    )
+    olds, news = ({jsontext.dumps(o.value): o.value for o in f.options if o.value is not None} for f in (old, new))
     unlisted = {text for text in olds if text not in news and new.kind == "enum"}
     checked = (text for text in islice(olds, 200) if old.accepts(olds[text]) and not new.accepts(olds[text]))
     if lost := [olds[text] for text in olds if text in unlisted] or [olds[text] for text in checked]:
@@ -194,11 +187,8 @@ def _of_limits(old: Field, new: Field, path: ValuePath) -> Iterator[_SchemaDiffe
     for end, sign in (("min", 1), ("max", -1)):
         was, now = _bound(old, end, sign), _bound(new, end, sign)
         if was[:2] != now[:2]:
-            yield (
-                path,
-                now[:2] > was[:2],
-                f"The {end}imum{' length' if old.kind in _BOUNDS else ''} was {was[2]}, and is {now[2]}.",
-            )
+            noun = f"{end}imum length" if old.kind in _BOUNDS else f"{end}imum"
+            yield path, now[:2] > was[:2], f"The {noun} was {was[2]}, and is {now[2]}."
     was_step, step = (each.get("multipleOf", 1 if each.kind == "integer" else None) for each in (old, new))
     if step != was_step and (old.kind == new.kind or step):
         coarser = bool(step) and (not was_step or Decimal(str(was_step)) / Decimal(str(step)) % 1 != 0)
@@ -207,11 +197,8 @@ def _of_limits(old: Field, new: Field, path: ValuePath) -> Iterator[_SchemaDiffe
         # The unions that shape a value have been compared branch by branch; these only add conditions.
         olds, news = ([part[word] for part in each.parts if _is_condition(word, part.get(word))] for each in (old, new))
         if not jsontext.equal(olds, news):
-            yield (
-                path,
-                bool(news),
-                f"{word} was {_shown(next(iter(olds), None))}, and is {_shown(next(iter(news), None))}.",
-            )
+            before, after = (_shown(next(iter(each), None)) for each in (olds, news))
+            yield path, bool(news), f"{word} was {before}, and is {after}."
 
 
 def _is_condition(word: str, value: Any) -> bool:
@@ -228,9 +215,8 @@ def _bound(field: Field, end: str, sign: int) -> tuple[float, bool, str]:
         # Some generators spell out the range that JavaScript has anyway.
         if (limit := field.bound(word)) is not None and sign * limit > 1 - jsontext.MAX_SAFE_INTEGER:
             whole = exclusive and field.kind == "integer" and limit == int(limit)
-            found.append(
-                (sign * limit + whole, exclusive and not whole, f"{limit} (exclusive)" if exclusive else str(limit))
-            )
+            text = f"{limit} (exclusive)" if exclusive else str(limit)
+            found.append((sign * limit + whole, exclusive and not whole, text))
     return max(found)
 
 

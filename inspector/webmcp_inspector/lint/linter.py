@@ -9,9 +9,7 @@ from webmcp_inspector.lint.definition_rules import check_definition
 from webmcp_inspector.lint.page_rules import check_page, description_key
 from webmcp_inspector.lint.rules import RULES, SEVERITIES, Finding, RuleHit
 from webmcp_inspector.lint.runtime_rules import RegistrationHistory, check_call, check_input
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.pages import Document, Tool
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Call, Document, State, Tool
 from webmcp_inspector.schema.fields import Field
 
 # Of the calls that a page makes to one registration, this many have their input validated.
@@ -58,9 +56,8 @@ class Linter:
         for call in calls:
             self._check_call(call)
             yield
-        runtime = [
-            s for (*_, of), s in self._runtime_hits.items() if self._whole_log or state.documents.get(of.frame) is of
-        ]
+        current = set(state.documents.values())
+        runtime = [hit for (*_, document), hit in self._runtime_hits.items() if self._whole_log or document in current]
         defined = (hit for _, each in self._definition_hits.values() for hit in each)
         found = map(self._finding, (*check_page(state, self._description_keys, limits), *runtime, *defined))
         self.findings = sorted(filter(None, found), key=lambda finding: SEVERITIES.index(finding.severity))

@@ -1,13 +1,13 @@
 """The lint rules on a page's tools taken together."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from webmcp_inspector.lint.config import Limits
 from webmcp_inspector.lint.rules import RuleHit
-from webmcp_inspector.model.pages import Document, Tab, Tool
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Document, State, Tab, Tool
 from webmcp_inspector.views.problems import problems
 
 _FILLERS = frozenset(("a", "an", "the", "this", "tool", "of", "for", "and", "s"))
@@ -33,13 +33,9 @@ def check_page(state: State, description_keys: dict[Tool, tuple[str, ...]], limi
         described: dict[tuple[str, ...], Tool] = {}
         for tool in tools:
             if (other := named.setdefault(tool.name, tool)).document is not tool.document:
-                yield RuleHit(
-                    "duplicate-name", f"It is in {other.document.url[:120]} and {tool.document.url[:120]}.", tool
-                )
-            elif (
-                description_keys[tool]
-                and (other := described.setdefault(description_keys[tool], tool)).name != tool.name
-            ):
+                urls = f"{other.document.url[:120]} and {tool.document.url[:120]}"
+                yield RuleHit("duplicate-name", f"It is in {urls}.", tool)
+            elif (key := description_keys[tool]) and (other := described.setdefault(key, tool)).name != tool.name:
                 yield RuleHit("similar-descriptions", f"Its description says the same as that of {other.name}.", tool)
 
 
@@ -51,20 +47,11 @@ def _of_document(document: Document, limits: Limits) -> Iterator[RuleHit]:
     for rejection in document.rejections.values():
         near = (tool for tool in document.tools.values() if abs(tool.added_at - rejection.at) <= _SAME_BATCH_MS)
         if rejection.tool not in document.tools and (sibling := next((t for t in near if t.kind == "script"), None)):
-            yield RuleHit(
-                "partial-batch", f"It was registered together with “{rejection.tool}”, which was rejected.", sibling
-            )
+            yield RuleHit("partial-batch", f"It was registered with “{rejection.tool}”, which was rejected.", sibling)
             break
     first, loaded_at = document.first_tool, document.loaded_at
-    before_interaction = first and (
-        document.first_interaction_at is None or document.first_interaction_at > first.added_at
-    )
-    if (
-        first
-        and before_interaction
-        and loaded_at
-        and not document.joined_late
-        and first.added_at - loaded_at > limits.late_ms
-    ):
+    before_interaction = first and (document.first_interaction_at or math.inf) > first.added_at
+    is_late = first and loaded_at and first.added_at - loaded_at > limits.late_ms
+    if first and loaded_at and is_late and before_interaction and not document.joined_late:
         seconds = (first.added_at - loaded_at) / 1000
         yield RuleHit("late-registration", f"The page's first tool came {seconds:.1f} s after it had loaded.", first)

@@ -2,8 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from webmcp_inspector.model.pages import Tool
-from webmcp_inspector.model.timeline import Entry
+from webmcp_inspector.model import Entry, Tool
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")

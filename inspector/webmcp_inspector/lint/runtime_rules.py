@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from webmcp_inspector import jsontext
 from webmcp_inspector.lint.config import Limits
 from webmcp_inspector.lint.rules import RuleHit
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model import Call, Tool
 from webmcp_inspector.model.timeline import GROUPING_MS
 from webmcp_inspector.redaction.secrets import MASK
 from webmcp_inspector.schema.fields import Field
-from webmcp_inspector.schema.validate import SENT_AS_TEXT, validate
+from webmcp_inspector.schema.validate import SENT_AS_TEXT, UNKNOWN_KEY, validate
 from webmcp_inspector.schema.values import path_text, value_at
 from webmcp_inspector.views import wording
 
@@ -57,10 +56,8 @@ class RegistrationHistory:
 def check_call(call: Call, limits: Limits) -> Iterator[tuple[str, str]]:
     settled = call.settled
     if call.verdict == "ran_on":
-        yield (
-            "cancel-ignored",
-            f"Its handler ran on for {wording.duration(call.settled_after_abort or 0)} after a cancel.",
-        )
+        overrun = wording.duration(call.settled_after_abort or 0)
+        yield "cancel-ignored", f"Its handler ran on for {overrun} after a cancel."
     if call.outcome == "failed" and call.error and (settled.threw if settled else call.error.stack):
         yield "thrown-error", f"Its handler threw {call.error.message[:200]}"
     if not call.has_output:
@@ -79,13 +76,9 @@ def check_call(call: Call, limits: Limits) -> Iterator[tuple[str, str]]:
 def check_input(call: Call, root: Field) -> Iterator[tuple[str, str]]:
     if call.outcome == "completed" and not call.is_form and isinstance(given := call.input, dict):
         # A handler that ignores an unknown key does no harm.
-        issues = (
-            each for each in validate(root, given) if each.invalid and "does not allow this key" not in each.message
-        )
+        issues = (each for each in validate(root, given) if each.invalid and each.message != UNKNOWN_KEY)
         # In a capture a mask stands for a secret, whatever its type was.
         if issue := next((each for each in issues if MASK not in str(value_at(given, each.path))), None):
             place = jsontext.escape_invisible(path_text(issue.path)[:80])
-            yield (
-                "invalid-input-accepted",
-                f"A call completed although its input was invalid. {place}: {issue.message.removesuffix(SENT_AS_TEXT)}",
-            )
+            reason = issue.message.removesuffix(SENT_AS_TEXT)
+            yield "invalid-input-accepted", f"A call completed although its input was invalid. {place}: {reason}"

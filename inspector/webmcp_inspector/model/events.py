@@ -6,7 +6,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeVar, dataclass_transform
+from typing import Any, Literal, NamedTuple, dataclass_transform
 
 ToolKind = Literal["script", "form", "polyfill"]
 Support = Literal["native", "no-webmcp", "insecure-context", "permissions-policy", "iframe-allow", "origin-keying"]
@@ -21,12 +21,15 @@ ScreenshotPhase = Literal["before", "after"]
 # The size of a result is counted up to this many characters, and estimated beyond.
 EXACT_SIZE = 200_000
 
-E = TypeVar("E")
-
 
 @dataclass_transform(frozen_default=True)
-def event(cls: type[E]) -> type[E]:
-    return dataclass(frozen=True, slots=True)(cls)
+class _FrozenDataclass(type):
+    """A metaclass that makes each of its classes a frozen dataclass with slots."""
+
+    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> Any:
+        created: Any = super().__new__(cls, name, bases, namespace)
+        # To add the slots, `dataclass` creates the class a second time.
+        return created if "__slots__" in namespace else dataclass(frozen=True, slots=True)(created)
 
 
 class Location(NamedTuple):
@@ -70,26 +73,24 @@ def load_value(value: Any) -> Any:
     return value.read() if type(value) is LazyValue else value
 
 
-@event
-class Event:
+class Event(metaclass=_FrozenDataclass):
+    """Something that happened. Each subclass is a frozen dataclass."""
+
     at: float
 
 
 # The browser, its tabs and their documents
 
 
-@event
 class BrowserStarted(Event):
     product: str
     probe: bool
 
 
-@event
 class BrowserGone(Event):
     pass
 
 
-@event
 class TabOpened(Event):
     tab: str
     opener: str | None
@@ -97,24 +98,20 @@ class TabOpened(Event):
     number: int | None = None
 
 
-@event
 class TabRetitled(Event):
     tab: str
     title: str
 
 
-@event
 class TabLoading(Event):
     tab: str
     loading: bool
 
 
-@event
 class TabClosed(Event):
     tab: str
 
 
-@event
 class Navigated(Event):
     """A frame has a new document."""
 
@@ -127,30 +124,25 @@ class Navigated(Event):
     http_status: int = 0
 
 
-@event
 class RouteChanged(Event):
     frame: str
     url: str
 
 
-@event
 class DocumentParsed(Event):
     """A frame's new document has been parsed, so a call that navigated to it can no longer be answered."""
 
     frame: str
 
 
-@event
 class FrameRemoved(Event):
     frame: str
 
 
-@event
 class Crashed(Event):
     frame: str
 
 
-@event
 class DocumentChecked(Event):
     frame: str
     support: Support
@@ -158,7 +150,6 @@ class DocumentChecked(Event):
     form_faults: tuple[InvalidForm, ...]
 
 
-@event
 class FormIssueFound(Event):
     """Chromium's own audit of tool forms, as in "ParameterMissingName"."""
 
@@ -166,14 +157,12 @@ class FormIssueFound(Event):
     issue: str
 
 
-@event
 class PageTouched(Event):
     """A person clicked or pressed Enter somewhere in the frame."""
 
     frame: str
 
 
-@event
 class ProblemListed(Event):
     """A reason for missing tools that follows from no other event, as in a saved `list --json`."""
 
@@ -182,7 +171,6 @@ class ProblemListed(Event):
     message: str
 
 
-@event
 class DialogOpened(Event):
     tab: str
     kind: str
@@ -191,7 +179,6 @@ class DialogOpened(Event):
     url: str
 
 
-@event
 class DialogClosed(Event):
     tab: str
     accepted: bool
@@ -202,7 +189,6 @@ class DialogClosed(Event):
 # Tools
 
 
-@event
 class ToolAdded(Event):
     frame: str
     name: str
@@ -214,14 +200,12 @@ class ToolAdded(Event):
     node: int | None = None
 
 
-@event
 class ToolRemoved(Event):
     frame: str
     name: str
     polyfill: bool = False
 
 
-@event
 class ToolDetailed(Event):
     """The details of a tool that `getTools()` and the DOM have, and the protocol leaves out."""
 
@@ -234,7 +218,6 @@ class ToolDetailed(Event):
     password_fields: tuple[str, ...] = ()
 
 
-@event
 class ToolChangeFired(Event):
     """The page's real `toolchange` event, `count` times in a row."""
 
@@ -245,14 +228,12 @@ class ToolChangeFired(Event):
 # Calls. `call` numbers the inspector's own requests; `invocation` is the browser's id.
 
 
-@event
 class CallsCounted(Event):
     """Sets the number of the next call, in a capture that continues an earlier one."""
 
     next: int
 
 
-@event
 class ConsentAnswered(Event):
     """A call of a consequential tool needed consent. A call that is not granted it gets no `CallRequested`."""
 
@@ -262,7 +243,6 @@ class ConsentAnswered(Event):
     granted: bool
 
 
-@event
 class CallRequested(Event):
     """A call has passed every stage of the pipeline, and is handed to its transport."""
 
@@ -274,26 +254,22 @@ class CallRequested(Event):
     caller: Caller = "inspector"
 
 
-@event
 class CallWithdrawn(Event):
     """A call was cancelled while it was still queued, so the page never got it."""
 
     call: int
 
 
-@event
 class CallAccepted(Event):
     call: int
     invocation: str
 
 
-@event
 class CallRefused(Event):
     call: int
     message: str
 
 
-@event
 class ToolInvoked(Event):
     invocation: str
     frame: str
@@ -301,7 +277,6 @@ class ToolInvoked(Event):
     input_text: str
 
 
-@event
 class ToolResponded(Event):
     invocation: str
     status: str
@@ -312,19 +287,16 @@ class ToolResponded(Event):
     size: int = 0
 
 
-@event
 class ToolActivatedFired(Event):
     frame: str
     tool: str
 
 
-@event
 class ToolCancelFired(Event):
     frame: str
     tool: str
 
 
-@event
 class FormSubmitted(Event):
     frame: str
     tool: str
@@ -332,25 +304,21 @@ class FormSubmitted(Event):
     elsewhere: bool
 
 
-@event
 class CancelRequested(Event):
     call: int
     cause: CancelCause
 
 
-@event
 class CancelStalled(Event):
     """A cancel has not reached the page, because a script keeps the page busy."""
 
     call: int
 
 
-@event
 class ScriptStopped(Event):
     frame: str
 
 
-@event
 class CallAbandoned(Event):
     """The inspector has concluded that the browser will never answer a call."""
 
@@ -362,20 +330,17 @@ class CallAbandoned(Event):
 # `run` numbers the handlers that the probe has seen start in one document.
 
 
-@event
 class HandlerStarted(Event):
     frame: str
     run: int
     tool: str
 
 
-@event
 class HandlerAborted(Event):
     frame: str
     run: int
 
 
-@event
 class HandlerSettled(Event):
     frame: str
     run: int
@@ -385,7 +350,6 @@ class HandlerSettled(Event):
     with_abort_reason: bool
 
 
-@event
 class RegistrationRejected(Event):
     frame: str
     tool: str
@@ -394,14 +358,12 @@ class RegistrationRejected(Event):
     location: Location | None
 
 
-@event
 class ToolExposed(Event):
     frame: str
     tool: str
     origins: tuple[str, ...]
 
 
-@event
 class ApiRead(Event):
     """The page looked for `modelContext` on `document` or on `navigator`."""
 
@@ -413,7 +375,6 @@ class ApiRead(Event):
 # Activity around calls
 
 
-@event
 class ConsoleLogged(Event):
     """The level of an error that nothing caught is "uncaught"."""
 
@@ -423,7 +384,6 @@ class ConsoleLogged(Event):
     location: Location | None
 
 
-@event
 class RequestStarted(Event):
     frame: str
     request: str
@@ -432,14 +392,12 @@ class RequestStarted(Event):
     is_script: bool = False
 
 
-@event
 class RequestEnded(Event):
     request: str
     status: int
     error: str
 
 
-@event
 class ScreenshotTaken(Event):
     """`jpeg` is base64. None repeats the previous screenshot, and "" is one that was withheld for showing a secret."""
 
@@ -450,7 +408,6 @@ class ScreenshotTaken(Event):
     text: str | None = ""
 
 
-@event
 class SecretEntered(Event):
     """The value of a field that may hold a secret, so that its repeats can be masked. Never written."""
 
@@ -458,7 +415,6 @@ class SecretEntered(Event):
     value: str
 
 
-@event
 class PersonActed(Event):
     """A click, text or a key in the page, during a recording or a lesson. Never written to a file."""
 
@@ -470,12 +426,10 @@ class PersonActed(Event):
     names: list[str]
 
 
-@event
 class NoteAdded(Event):
     call: int | None
     text: str
 
 
-@event
 class LimitReached(Event):
     text: str

@@ -161,12 +161,8 @@ class Tool:
 
     def definition(self) -> dict[str, Any]:
         """Return what an agent is told about the tool."""
-        return {
-            "title": self.title,
-            "description": self.description,
-            "inputSchema": self.schema,
-            "annotations": self.annotations,
-        }
+        texts = {"title": self.title, "description": self.description}
+        return {**texts, "inputSchema": self.schema, "annotations": self.annotations}
 
     def same_definition(self, other: "Tool") -> bool:
         return jsontext.equal(self.definition(), other.definition())

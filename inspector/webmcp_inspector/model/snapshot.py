@@ -42,9 +42,8 @@ def _document_events(document: Document, now: float) -> Iterator[ev.Event]:
     frame, parent = document.frame, document.parent.frame if document.parent else None
     since = document.first_tool.added_at if document.first_tool else now
     arrival: ev.Arrival = "already there" if document.joined_late else "by browser"
-    yield ev.Navigated(
-        since, frame, parent, document.url, document.origin, arrival, document.load_error, document.http_status
-    )
+    load = document.load_error, document.http_status
+    yield ev.Navigated(since, frame, parent, document.url, document.origin, arrival, *load)
     if document.support:
         yield ev.DocumentChecked(since, frame, document.support, document.probed, document.invalid_forms)
     if document.loaded_at is not None:
@@ -74,9 +73,8 @@ def _tool_and_call_events(state: State, documents: list[Document]) -> Iterator[e
 def _registration_events(tool: Tool) -> Iterator[ev.Event]:
     at, frame, name = tool.added_at, tool.document.frame, tool.name
     yield ev.ToolAdded(at, frame, name, tool.description, tool.schema, tool.annotations, tool.kind, tool.stack)
-    yield ev.ToolDetailed(
-        at, frame, name, tool.title, tool.is_polyfill, None, tool.schema_too_deep, tool.password_fields
-    )
+    details = tool.title, tool.is_polyfill, None, tool.schema_too_deep, tool.password_fields
+    yield ev.ToolDetailed(at, frame, name, *details)
     if tool.exposed_to:
         yield ev.ToolExposed(at, frame, name, tool.exposed_to)
 

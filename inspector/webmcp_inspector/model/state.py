@@ -180,9 +180,8 @@ class State:
         if tab is None:
             return
         late = event.arrival in ("already there", "restored")
-        document = Document(
-            event.frame, tab, parent, event.url, event.origin, late, event.load_error, event.http_status
-        )
+        load = event.load_error, event.http_status
+        document = Document(event.frame, tab, parent, event.url, event.origin, late, *load)
         lost = 0
         if old := self.documents.get(event.frame):
             navigated_frame = event.frame if event.arrival == "by page" else ""

@@ -91,14 +91,8 @@ def _encodings(secret: str) -> set[str]:
     in_urls = {quote(raw, safe=safe) for safe in ("", "!'()*", "!$&'()*+,/:;=?@[]^|")} | {quote_plus(raw, safe="*")}
     digits = re.sub("[ -]", "", secret)
     escaped = {in_json, json.dumps(secret)[1:-1]}
-    found = {
-        secret,
-        *escaped,
-        *(jsontext.compact(each)[1:-1] for each in escaped),
-        *in_urls,
-        html.escape(secret),
-        html.escape(secret, quote=False),
-    }
+    in_html = html.escape(secret), html.escape(secret, quote=False)
+    found = {secret, *escaped, *(jsontext.compact(each)[1:-1] for each in escaped), *in_urls, *in_html}
     if digits.isdigit() and 12 <= len(digits) <= 19:
         found |= {gap.join(re.findall(".{1,4}", digits)) for gap in ("", " ", "-")}
     return found

@@ -6,11 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from webmcp_inspector import jsontext
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.log import Log
-from webmcp_inspector.model.pages import Tool
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Call, Log, State, Tool, events as ev
 from webmcp_inspector.redaction.scrubber import Scrubber
 from webmcp_inspector.redaction.secrets import MASK, is_secret_name, secrets_of_call, with_replaced
 
@@ -114,7 +110,7 @@ class Redactor(Scrubber):
     def _masked(self, event: ev.Event) -> ev.Event | None:
         if special := self._special.get(type(event)):
             return special(event)
-        for name, rule in self._rules.get(type(event), _NO_RULES).items():
+        for name, rule in self._rules.get(type(event), {}).items():
             if (value := getattr(event, name)) and (masked := rule(value)) != value:
                 event = replace(event, **{name: masked})
         return event
@@ -155,9 +151,6 @@ class Redactor(Scrubber):
     def _entered(self, event: ev.SecretEntered) -> None:
         if any(map(is_secret_name, event.names)):
             self.known.add(event.value)
-
-
-_NO_RULES: dict[str, Callable[[Any], Any]] = {}
 
 
 def _tool_of(call: Call | None) -> Tool | None:

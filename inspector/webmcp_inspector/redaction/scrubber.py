@@ -99,9 +99,8 @@ class Scrubber:
                 is_named = is_secret_member(name, key)
                 shown = key if is_named else self.known.masked(key)
                 shown += f" {len(masked)}" if shown in masked else ""
-                masked[shown] = self._walk(
-                    member, key, depth + 1, inside_secret, is_named and "error" not in name.lower()
-                )
+                names_secret = is_named and "error" not in name.lower()
+                masked[shown] = self._walk(member, key, depth + 1, inside_secret, names_secret)
             return masked
         if isinstance(value, list):
             return [self._walk(item, name, depth + 1, inside_secret, named) for item in value]

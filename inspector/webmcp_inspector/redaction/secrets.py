@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from webmcp_inspector.jsontext import ValuePath
-from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model import Tool
 from webmcp_inspector.schema.fields import Field
 from webmcp_inspector.schema.values import UNSET
 
@@ -68,9 +68,8 @@ def is_secret_member(parent: object, name: str) -> bool:
 
 def is_secret(path: ValuePath, field: Field | None, password_fields: tuple[str, ...]) -> bool:
     name = path[-1] if path else None
-    by_name = isinstance(name, str) and (
-        is_secret_member(path[-2] if len(path) > 1 else None, name) or (len(path) == 1 and name in password_fields)
-    )
+    parent = path[-2] if len(path) > 1 else None
+    by_name = isinstance(name, str) and (is_secret_member(parent, name) or (len(path) == 1 and name in password_fields))
     return by_name or (field is not None and field.is_password)
 
 

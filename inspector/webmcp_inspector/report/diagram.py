@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from webmcp_inspector.report.sequence import PARTIES, Arrow
 from webmcp_inspector.views import wording
+from webmcp_inspector.views.safe_text import one_line
 
 TOP, ROW = 56, 44
 _WIDTH, _BARE_WIDTH = 980, 650
@@ -26,10 +27,6 @@ class Colours(NamedTuple):
 
 
 _PRINT_COLOURS = Colours()
-
-
-def _printable(text: str, limit: int) -> str:
-    return "".join(each if each.isprintable() else " " for each in text[:limit]) + ("…" if len(text) > limit else "")
 
 
 def svg_of(
@@ -60,17 +57,10 @@ def svg_of(
             add("path", d=f"M{end + 5 * back} {y - 5}l{10 * back} 10m0 -10l{-10 * back} 10", stroke=ink, stroke_width=2)
         else:
             add("path", d=f"M{end} {y}l{11 * back} -5v10z", fill=ink)
-        add(
-            "text",
-            _printable(arrow.label, 24),
-            x=(start + end) / 2,
-            y=y - 8,
-            text_anchor="middle",
-            font_size=13,
-            fill=ink,
-        )
+        label = one_line(arrow.label, 24)
+        add("text", label, x=(start + end) / 2, y=y - 8, text_anchor="middle", font_size=13, fill=ink)
         add("text", wording.duration(arrow.at), x=8, y=y + 4, font_size=12, fill=colours.muted)
-        lines = textwrap.wrap(_printable(arrow.sentence, 300), 50, max_lines=3, placeholder="…")
+        lines = textwrap.wrap(one_line(arrow.sentence, 300), 50, max_lines=3, placeholder="…")
         for number, line in enumerate(lines if sentences else ()):
             add("text", line, x=_SENTENCES, y=y - 4 + 14 * number - 7 * (len(lines) - 1), font_size=13, fill=ink)
     return tostring(root, encoding="unicode") + "\n"
@@ -78,7 +68,7 @@ def svg_of(
 
 def mermaid_of(arrows: list[Arrow]) -> str:
     def escaped(text: str) -> str:
-        return re.sub(r"[^\w .,'()-]", lambda found: f"#{ord(found[0])};", _printable(text, 300))
+        return re.sub(r"[^\w .,'()-]", lambda found: f"#{ord(found[0])};", one_line(text, 300))
 
     lines = ["sequenceDiagram", *(f"    {'actor' if each == 'Person' else 'participant'} {each}" for each in PARTIES)]
     for arrow in arrows:

@@ -10,10 +10,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from webmcp_inspector import jsontext
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.state import State
-from webmcp_inspector.model.timeline import ConsoleMessage, Notice, ToolChangeGroup
+from webmcp_inspector.model import Call, ConsoleMessage, Notice, State, ToolChangeGroup, events as ev
 from webmcp_inspector.redaction.redactor import Redactor
 from webmcp_inspector.storage.files import write_output_file
 from webmcp_inspector.views import wording
@@ -54,13 +51,8 @@ async def export_page(redactor: Redactor, path: Path) -> None:
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(FOLDER / "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.loader = FileSystemLoader(FOLDER / "templates")
     environment.filters["json"] = lambda value: jsontext.preview(value, MAX_VALUE, indent=2)
     environment.globals.update(wording=wording, remarks=remarks)
     return environment
@@ -103,9 +95,8 @@ def _row(state: State, entry: Row, axis: Axis, now: float) -> dict[str, Any]:
     marks = [bar("bar", start, end)]
     marks += [bar("ran-on", end, last)] if entry.verdict in ("ran_on", "still_running") else []
     marks += [bar("waiting", since, until or end) for since, until in entry.waits_for_person()]
-    marks += [
-        bar(kind, at, at) for kind, at in (("activated", entry.activated_at), ("cancel", entry.cancel_fired_at)) if at
-    ]
+    moments = {"activated": entry.activated_at, "cancel": entry.cancel_fired_at}
+    marks += [bar(kind, at, at) for kind, at in moments.items() if at]
     output = entry.output
     return row | {
         "call": entry,

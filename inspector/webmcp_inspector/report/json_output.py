@@ -3,9 +3,7 @@
 from typing import Any
 
 from webmcp_inspector.lint.rules import Finding
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.pages import Tool
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Call, State, Tool
 from webmcp_inspector.views.effects import effects_of
 from webmcp_inspector.views.lifecycle import milestones
 from webmcp_inspector.views.problems import problems
@@ -16,11 +14,8 @@ _ALWAYS_STATED = dict.fromkeys(("readOnlyHint", "consequentialHint", "untrustedC
 
 
 def listing_json(state: State, url: str) -> dict[str, Any]:
-    return {
-        "url": url,
-        "tools": [tool_json(tool) for tool in state.tools()],
-        "problems": [{"code": problem.code, "message": problem.message} for problem in problems(state)],
-    }
+    found = [{"code": problem.code, "message": problem.message} for problem in problems(state)]
+    return {"url": url, "tools": [tool_json(tool) for tool in state.tools()], "problems": found}
 
 
 def tool_json(tool: Tool) -> dict[str, Any]:
@@ -49,10 +44,7 @@ def call_json(state: State, call: Call) -> dict[str, Any]:
         "reason": call.reason,
         "durationMs": _ms(call.duration),
         "cancel": call.verdict and {"verdict": call.verdict, "afterMs": _ms(call.settled_after_abort)},
-        "events": [
-            {"type": milestone.type, "atMs": _ms(milestone.at), "text": milestone.text}
-            for milestone in milestones(state, call)
-        ],
+        "events": [{"type": each.type, "atMs": _ms(each.at), "text": each.text} for each in milestones(state, call)],
         "handler": settled and {"threw": settled.threw, "type": settled.value_type, "value": settled.preview},
         "notes": [str(remark) for remark in remarks(call)],
         "effects": [{"when": when, "text": title(entry)} for entry, when in effects_of(state.timeline, call)[0]],
@@ -64,9 +56,5 @@ def _ms(value: float | None) -> float | None:
 
 
 def findings_json(findings: list[Finding]) -> dict[str, Any]:
-    return {
-        "findings": [
-            {"rule": f.rule, "severity": f.severity, "tool": f.name, "message": f.message, "why": f.why, "fix": f.fix}
-            for f in findings
-        ]
-    }
+    keys = ("rule", "severity", "tool", "message", "why", "fix")
+    return {"findings": [dict(zip(keys, finding, strict=False)) for finding in findings]}

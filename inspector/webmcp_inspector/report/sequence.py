@@ -3,8 +3,7 @@
 from typing import Literal, NamedTuple
 
 from webmcp_inspector import jsontext
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Call, State
 from webmcp_inspector.views import wording
 from webmcp_inspector.views.lifecycle import Milestone, milestones
 
@@ -25,48 +24,33 @@ class Arrow(NamedTuple):
     at: float = 0
 
 
-_PLAIN = {
-    "handler_started": Arrow(
-        "Browser",
-        "Page",
-        "execute(input, {signal})",
-        "The browser runs the tool's handler, with the input and a signal.",
-    ),
-    "toolactivated": Arrow(
-        "Browser", "Page", "toolactivated", "The browser tells the page that one of its tools is in use."
-    ),
-    "toolchange": Arrow(
-        "Browser", "Page", "toolchange", "The set of tools has changed, and the browser tells the page so."
-    ),
-    "toolcancel": Arrow(
-        "Browser", "Page", "toolcancel", "The browser tells the page that a call was cancelled, but not which."
-    ),
-    "cancel_requested": Arrow("Caller", "Browser", "cancel", "The caller asks for the call to stop."),
-    "signal_aborted": Arrow(
-        "Browser", "Page", "signal aborts", "The call's signal aborts. It is up to the handler to notice."
-    ),
-    "dialog_opened": Arrow("Page", "Person", "dialog", "The page shows a dialog, and is blocked until it is answered."),
-    "dialog_accepted": Arrow("Person", "Page", "OK", "The dialog is accepted."),
-    "dialog_dismissed": Arrow("Person", "Page", "Cancel", "The dialog is dismissed."),
-    "person_acted": Arrow("Person", "Page", "click or Enter", "The person acts in the page while the call is open."),
-    "script_stopped": Arrow("Caller", "Page", "stop the script", "The inspector ends a script that would not yield."),
-    "refused": Arrow("Browser", "Caller", "refused", "The browser refuses the call, and the page hears nothing of it."),
-    "withdrawn": Arrow("Caller", "Browser", "never sent", "The call was still queued, so it is never sent.", True),
-    "second_response": Arrow(
-        "Browser", "Caller", "second response", "The page navigated, and the browser answers once more.", True
-    ),
+# For most types of milestone, the sender, the receiver, the label and the sentence are always the same.
+_PLAIN: dict[str, tuple[Party, Party, str, str]] = {
+    "handler_started": ("Browser", "Page", "execute(input, {signal})", "The browser runs the tool's handler."),
+    "toolactivated": ("Browser", "Page", "toolactivated", "The browser tells the page that its tool is in use."),
+    "toolchange": ("Browser", "Page", "toolchange", "The set of tools has changed, and the browser tells the page so."),
+    "toolcancel": ("Browser", "Page", "toolcancel", "The page is told that a call was cancelled, but not which."),
+    "cancel_requested": ("Caller", "Browser", "cancel", "The caller asks for the call to stop."),
+    "signal_aborted": ("Browser", "Page", "signal aborts", "The signal aborts. It is up to the handler to notice."),
+    "dialog_opened": ("Page", "Person", "dialog", "The page shows a dialog, and is blocked until it is answered."),
+    "dialog_accepted": ("Person", "Page", "OK", "The dialog is accepted."),
+    "dialog_dismissed": ("Person", "Page", "Cancel", "The dialog is dismissed."),
+    "person_acted": ("Person", "Page", "click or Enter", "The person acts in the page while the call is open."),
+    "script_stopped": ("Caller", "Page", "stop the script", "The inspector ends a script that would not yield."),
+    "refused": ("Browser", "Caller", "refused", "The browser refuses the call, and the page hears nothing of it."),
+    "withdrawn": ("Caller", "Browser", "never sent", "The call was still queued, so it is never sent."),
+    "second_response": ("Browser", "Caller", "second response", "The page navigated, and the browser answers again."),
 }
 
 
 def arrows_of(state: State, call: Call) -> list[Arrow]:
-    return [
-        (_PLAIN.get(milestone.type) or _arrow(milestone, call))._replace(at=milestone.at)
-        for milestone in milestones(state, call)
-    ]
+    return [_arrow(milestone, call)._replace(at=milestone.at) for milestone in milestones(state, call)]
 
 
 def _arrow(milestone: Milestone, call: Call) -> Arrow:
     settled, tool = call.settled, call.tool
+    if plain := _PLAIN.get(milestone.type):
+        return Arrow(*plain, lost=milestone.type in ("withdrawn", "second_response"))
     if milestone.type == "invoked":
         who = "The page, or another client," if call.by_page else "The inspector, acting as an agent,"
         return Arrow("Caller", "Browser", call.name, f"{who} asks the browser to call {call.name[:60]}.")
@@ -87,6 +71,5 @@ def _arrow(milestone: Milestone, call: Call) -> Arrow:
         return Arrow("Browser", "Caller", "result", f"The caller gets {kind}: {jsontext.preview(call.output, 60)}")
     if call.outcome == "failed":
         return Arrow("Browser", "Caller", "failed", "The caller is told that the call failed.")
-    return Arrow(
-        "Browser", "Caller", "cancelled", "The caller is told that the call is cancelled, whatever the page does next."
-    )
+    sentence = "The caller is told that the call is cancelled, whatever the page does next."
+    return Arrow("Browser", "Caller", "cancelled", sentence)

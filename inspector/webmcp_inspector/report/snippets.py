@@ -6,9 +6,8 @@ import shlex
 
 from webmcp_inspector import jsontext
 from webmcp_inspector.errors import BadInput
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call, State
 from webmcp_inspector.model.lookup import lookup_name
-from webmcp_inspector.model.state import State
 from webmcp_inspector.redaction.redactor import Redactor
 from webmcp_inspector.report.json_output import call_json
 
@@ -16,9 +15,8 @@ from webmcp_inspector.report.json_output import call_json
 def as_json(state: State, redactor: Redactor, call: Call) -> str:
     document = call_json(state, call) | {"input": redactor.input(call.input, call.tool)}
     fixed = ("tool", "outcome", "durationMs")
-    return jsontext.dumps(
-        {key: part if key in fixed else redactor.value(part) for key, part in document.items()}, indent=2
-    )
+    masked = {key: part if key in fixed else redactor.value(part) for key, part in document.items()}
+    return jsontext.dumps(masked, indent=2)
 
 
 def as_script(redactor: Redactor, call: Call) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import jsonschema_rs
+from jsonschema_rs import Draft202012Validator, ValidationError, Validator
 
 from webmcp_inspector import jsontext
 from webmcp_inspector.schema.normalize import REGEX_LIMITS, Node, Schema
@@ -24,9 +24,9 @@ class SchemaValidator:
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self._validators: dict[int, jsonschema_rs.Validator | None] = {}
+        self._validators: dict[int, Validator | None] = {}
 
-    def errors(self, node: Node, value: Any) -> list[jsonschema_rs.ValidationError]:
+    def errors(self, node: Node, value: Any) -> list[ValidationError]:
         self._count_steps(node, value)
         if id(node) not in self._validators:
             self._validators[id(node)] = self._compile(node)
@@ -43,16 +43,12 @@ class SchemaValidator:
         except CannotValidate:
             return False
 
-    def _compile(self, node: Node) -> jsonschema_rs.Validator | None:
+    def _compile(self, node: Node) -> Validator | None:
         if len(self.schema.defs) > _MAX_DEFINITIONS:
             return None
         try:
-            return jsonschema_rs.Draft202012Validator(
-                {**node, "$defs": self.schema.defs},
-                offline=True,
-                validate_formats=True,
-                pattern_options=REGEX_LIMITS,
-            )
+            schema = {**node, "$defs": self.schema.defs}
+            return Draft202012Validator(schema, offline=True, validate_formats=True, pattern_options=REGEX_LIMITS)
         except ValueError:
             return None
 
@@ -77,7 +73,8 @@ class SchemaValidator:
             elif "pattern" in node:
                 steps += _PATTERN_STEPS
             pending += [(each, part, nesting + 1) for each, part in below]
-            steps += len(pending) - before + len(node.get("enum", ())) // 100
+            # The validator's time for missing properties grows with the square of their number.
+            steps += len(pending) - before + (len(node.get("enum", ())) + len(node.get("required", ())) ** 2) // 100
             if steps > _MAX_STEPS or nesting > _MAX_NESTING:
                 raise CannotValidate("the schema's references repeat too often, or the value is too large")
 

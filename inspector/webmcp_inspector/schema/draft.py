@@ -54,11 +54,8 @@ class Draft:
         """Return exactly what will be sent. Raises BadInput if it cannot be."""
         for path, (_, reason) in self.unparsed.items():
             raise BadInput(f"The JSON {f'of {path_text(path)} ' if path else ''}cannot be sent. {reason}")
-        jsontext.check_sendable(sent := self.last_good_payload())
-        return sent
-
-    def last_good_payload(self) -> dict[str, Any]:
         sent: dict[str, Any] = without_unset(self.value)
+        jsontext.check_sendable(sent)
         return sent
 
     def issues(self) -> dict[ValuePath, Issue]:
@@ -66,7 +63,7 @@ class Draft:
             return self._union_choices.get(draft_path(self.value, path), {}).get(id(branches))
 
         found: dict[ValuePath, Issue] = {}
-        for issue in sorted(validate(self.root, self.last_good_payload(), chosen), key=lambda each: not each.invalid):
+        for issue in sorted(validate(self.root, without_unset(self.value), chosen), key=lambda each: not each.invalid):
             found.setdefault(draft_path(self.value, issue.path), issue)
         return found | {path: Issue(path, reason) for path, (_, reason) in self.unparsed.items()}
 

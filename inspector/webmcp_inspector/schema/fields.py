@@ -83,9 +83,8 @@ class Field:
         if self._only:
             return [self._only]
         if not lists:
-            return [name for name, words in _IMPLIED_TYPES.items() if any(w in p for w in words for p in self.parts)][
-                :1
-            ]
+            implied = (name for name, words in _IMPLIED_TYPES.items() if any(w in p for w in words for p in self.parts))
+            return list(implied)[:1]
         allowed = [t for t in TYPES if all(t in each or (t == "integer" and "number" in each) for each in lists)]
         allowed = [t for t in allowed if t != "integer" or "number" not in allowed]
         return sorted(allowed, key=lambda t: lists[0].index(t) if t in lists[0] else 0)
@@ -151,17 +150,12 @@ class Field:
     @cached_property
     def _own_options(self) -> list[Option] | None:
         labelled = self._constants_of_union()
-        own = next(
-            ([p["const"]] if "const" in p else p["enum"] for p in self.parts if "const" in p or "enum" in p),
-            None,
-        )
+        lists = ([p["const"]] if "const" in p else p["enum"] for p in self.parts if "const" in p or "enum" in p)
+        own = next(lists, None)
         if own is None:
             return labelled
         titles = {jsontext.dumps(option.value): option.label for option in labelled or ()}
-        return [
-            Option(value, titles.get(jsontext.dumps(value), _label(value)) if titles else _label(value))
-            for value in own
-        ]
+        return [Option(value, (titles and titles.get(jsontext.dumps(value))) or _label(value)) for value in own]
 
     def _constants_of_union(self) -> list[Option] | None:
         options: list[Option] = []
@@ -255,9 +249,8 @@ class Field:
             part = pending.pop(0)
             found = [each for name, each in part.get("dependentSchemas", {}).items() if name in sent]
             if "if" in part:
-                found.append(
-                    part.get("then" if part["if"] is not False and self.validator.accepts(part["if"], sent) else "else")
-                )
+                holds = part["if"] is not False and self.validator.accepts(part["if"], sent)
+                found.append(part.get("then" if holds else "else"))
             found = [each for each in found if each and not any(each is other for other in applied)]
             applied += found
             pending += [p for p in _flatten(self.validator.schema, found) if "if" in p or "dependentSchemas" in p]
@@ -292,10 +285,8 @@ class Field:
     def item(self, index: int) -> "Field":
         index = min(index, self.tuple_length)
         if index not in self._children:
-            found = (
-                part["prefixItems"][index] if index < len(part.get("prefixItems", ())) else part.get("items")
-                for part in self.parts
-            )
+            prefixes = ((part.get("prefixItems", ()), part.get("items")) for part in self.parts)
+            found = (prefix[index] if index < len(prefix) else rest for prefix, rest in prefixes)
             self._children[index] = Field(self.validator, [node for node in found if node])
         return self._children[index]
 

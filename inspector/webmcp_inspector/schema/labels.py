@@ -50,10 +50,5 @@ def _range(field: Field) -> str:
     low, high = (None if end is None or abs(end) >= jsontext.MAX_SAFE_INTEGER - 1 else end for end in (low, high))
     if low is not None and high is not None:
         return f" {low}–{high}" if low >= 0 else f" {low} to {high}"
-    ends = (
-        (">", field.bound("exclusiveMinimum")),
-        ("≥", low),
-        ("<", field.bound("exclusiveMaximum")),
-        ("≤", high),
-    )
+    ends = ((">", field.bound("exclusiveMinimum")), ("≥", low), ("<", field.bound("exclusiveMaximum")), ("≤", high))
     return "".join(f" {sign} {end}" for sign, end in ends if end is not None)

@@ -145,11 +145,10 @@ class Schema:
             elif key in SCHEMA_LISTS and isinstance(value, list) and value:
                 node[key] = [self._node(each, f"{pointer}/{key}/{i}", depth + 1) for i, each in enumerate(value)]
             elif key in SCHEMA_MAPS and isinstance(value, dict):
-                node[key] = {
-                    name: self._node(each, f"{pointer}/{key}/{name}", depth + 1)
-                    for name, each in value.items()
-                    if key != "patternProperties" or self._is_usable(name, f"{pointer}/{key}")
-                }
+                names = (
+                    name for name in value if key != "patternProperties" or self._is_usable(name, f"{pointer}/{key}")
+                )
+                node[key] = {name: self._node(value[name], f"{pointer}/{key}/{name}", depth + 1) for name in names}
             elif key in _PLAIN_KEYWORDS or key in SCHEMA_LISTS or key in SCHEMA_MAPS:
                 self._add_error(f"{pointer}/{key}", f"cannot be {jsontext.preview(value, 40)}.")
         self._read_patterns(node, pointer)
@@ -180,9 +179,7 @@ class Schema:
         target = self._find(reference) if isinstance(reference, str) else None
         if target is None:
             shown = jsontext.preview(reference, 80)
-            self._add_error(
-                f"{pointer}/$ref", f"names nothing inside this schema, and nothing is ever fetched: {shown}."
-            )
+            self._add_error(f"{pointer}/$ref", f"names nothing inside this schema, and is never fetched: {shown}.")
         else:
             node["$ref"] = self._define(target, reference.partition("#")[2])
 

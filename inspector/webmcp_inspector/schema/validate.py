@@ -13,7 +13,7 @@ from webmcp_inspector.schema.fields import Field
 # Takes a path in the value and a union's list of branches, and returns the index of the one that the person chose.
 ChosenBranch = Callable[[ValuePath, Any], int | None]
 
-REQUIRED = "Required."
+UNKNOWN_KEY = "The schema does not allow this key."
 SENT_AS_TEXT = " It will be sent as text."
 _MAX_ISSUES = 200
 _NOUNS = {
@@ -65,11 +65,8 @@ class Issue(NamedTuple):
 
 
 def validate(root: Field, value: Any, chosen: ChosenBranch = lambda _path, _branches: None) -> list[Issue]:
-    issues = [
-        Issue(path, warning, invalid=False)
-        for path, scalar in jsontext.scalars(value)
-        if (warning := jsontext.altered_in_transit(scalar))
-    ]
+    warnings = ((path, jsontext.altered_in_transit(scalar)) for path, scalar in jsontext.scalars(value))
+    issues = [Issue(path, warning, invalid=False) for path, warning in warnings if warning]
     try:
         errors = root.validator.errors(root.nodes[0], value)
     except CannotValidate as reason:
@@ -117,9 +114,9 @@ def _explain(error: ValidationError) -> Iterator[Issue]:
     path, name = tuple(error.instance_path), error.kind.name
     detail: dict[str, Any] = {} if name in ("anyOf", "oneOf", "propertyNames") else error.kind.as_dict()
     if name == "required":
-        yield Issue((*path, detail["property"]), REQUIRED)
+        yield Issue((*path, detail["property"]), "Required.")
     elif name in ("additionalProperties", "unevaluatedProperties"):
-        yield from (Issue((*path, key), "The schema does not allow this key.") for key in detail["unexpected"][:50])
+        yield from (Issue((*path, key), UNKNOWN_KEY) for key in detail["unexpected"][:50])
     elif name == "pattern" and "pattern" not in detail:
         yield Issue(path, "Not validated: its pattern takes too long on this text.", invalid=False)
     elif name == "propertyNames":

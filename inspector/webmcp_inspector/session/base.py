@@ -2,15 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from types import TracebackType
 from typing import Any, Final, Self
 
 from webmcp_inspector.capture.writer import save_capture
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.log import Log
-from webmcp_inspector.model.pages import Document
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Call, Document, Log, State, events as ev
 from webmcp_inspector.redaction.redactor import Redactor
 from webmcp_inspector.tasks import ConditionWaiter
 
@@ -38,7 +33,7 @@ class Session:
     async def __aenter__(self) -> Self:
         return self
 
-    async def __aexit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    async def __aexit__(self, *exception: object) -> None:
         await self.close()
 
     async def close(self) -> None:

@@ -4,9 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Literal
 
 from webmcp_inspector.errors import BadInput, CallDeclined
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.log import Log
-from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model import Log, Tool, events as ev
 from webmcp_inspector.session.pipeline import CallRequest, Stage
 from webmcp_inspector.storage.settings import SETTINGS
 

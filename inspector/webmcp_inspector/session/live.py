@@ -15,10 +15,7 @@ from webmcp_inspector.browser.page_actions import PageActions
 from webmcp_inspector.capture.rolling import RollingWriter
 from webmcp_inspector.capture.writer import CaptureWriter
 from webmcp_inspector.errors import BadInput, BrowserError, CommandError, PageUnreachable
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.log import Log
-from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model import Call, Log, Tool, events as ev
 from webmcp_inspector.options import BrowserOptions, HistoryMove
 from webmcp_inspector.session.base import Session
 from webmcp_inspector.session.consent import Consent, ConsentPrompt
@@ -160,9 +157,8 @@ class LiveSession(Session):
                 else:
                     self._writer = RollingWriter(self.log, self.state, self.redactor, self.warn, self.drop_history)
             except OSError as error:
-                raise BadInput(
-                    f"The capture cannot be written to {path or error.filename}: {error.strerror}."
-                ) from None
+                where = path or error.filename
+                raise BadInput(f"The capture cannot be written to {where}: {error.strerror}.") from None
 
     @property
     def capture_error(self) -> str:
@@ -217,9 +213,8 @@ class LiveSession(Session):
             async with asyncio.timeout(timeout):
                 error = await navigation.go_to(self._cdp(), url)
                 # The reply can overtake the events of the commit.
-                await self.until(
-                    lambda: error or self.state.documents.get(tab.id) is not before or not tab.loading, None
-                )
+                documents = self.state.documents
+                await self.until(lambda: error or documents.get(tab.id) is not before or not tab.loading, None)
         except TimeoutError:
             raise PageUnreachable(f"{url} did not answer within {timeout:g} s.") from None
         except CommandError as refusal:
@@ -263,7 +258,8 @@ class LiveSession(Session):
     async def close_tab(self, tab: str) -> None:
         # Chromium forgets the request if a navigation commits just then.
         for _ in range(_CLOSE_ATTEMPTS):
-            await self._browser.connection.try_send("Target.closeTarget", {"targetId": tab})
+            with suppress(CommandError):
+                await self._browser.connection.send("Target.closeTarget", {"targetId": tab})
             if await self.until(lambda: tab not in self.state.tabs, 1):
                 break
 

@@ -9,11 +9,7 @@ from typing import Any
 from webmcp_inspector import jsontext
 from webmcp_inspector.browser.chromium import Chromium
 from webmcp_inspector.errors import CommandError, PageCheckFailed
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.log import Log
-from webmcp_inspector.model.pages import Tool
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Call, Log, State, Tool, events as ev
 from webmcp_inspector.session.transports import STUCK_AFTER_S, TRANSPORTS, Transport
 from webmcp_inspector.tasks import WaitUntil, spawn
 
@@ -61,9 +57,10 @@ class CallPipeline:
         if self._state.documents.get(document.frame) is not document or document.crashed:
             raise PageCheckFailed(f"{tool.name} is gone: its page was unloaded.")
         now, number = self._log.now(), self._state.next_call_number
-        self._log.append(
-            ev.CallRequested(now, number, document.frame, tool.name, request.input, tool.is_polyfill, request.caller)
+        event = ev.CallRequested(
+            now, number, document.frame, tool.name, request.input, tool.is_polyfill, request.caller
         )
+        self._log.append(event)
         call = self._state.calls_by_number[number]
         self._open.append(call)
         self._transports[tool.kind].send(call)

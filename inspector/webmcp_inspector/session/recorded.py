@@ -7,7 +7,7 @@ from typing import Final
 from webmcp_inspector.capture.reader import CaptureReader
 from webmcp_inspector.capture.writer import append_events
 from webmcp_inspector.errors import BadInput
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call
 from webmcp_inspector.model.log import RecordedLog
 from webmcp_inspector.session.base import Session
 from webmcp_inspector.tasks import run_in_slices

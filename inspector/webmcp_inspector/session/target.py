@@ -77,10 +77,8 @@ def web_address(target: str) -> str:
         return _checked(target)
     address = _HOST_FIRST.fullmatch(target)
     if address is None or not _is_host(address[1], has_port=bool(address[3])):
-        raise BadInput(
-            f"“{target}” is neither a file, a folder nor an address. "
-            "Give a URL such as localhost:3000, an HTML file, a folder with an index.html, or a capture."
-        )
+        advice = "Give a URL such as localhost:3000, an HTML file, a folder with an index.html, or a capture."
+        raise BadInput(f"“{target}” is neither a file, a folder nor an address. {advice}")
     return _checked(f"{'http' if address[3] or is_local(address[1]) else 'https'}://{target}")
 
 

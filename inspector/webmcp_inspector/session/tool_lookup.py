@@ -1,8 +1,8 @@
 """Waiting for a tool that a person named, and explaining why there is none or more than one."""
 
 from webmcp_inspector.errors import BadInput, BrowserError, PageCheckFailed, did_you_mean
+from webmcp_inspector.model import Tool
 from webmcp_inspector.model.lookup import matching_tools
-from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.session.base import Session
 from webmcp_inspector.views.problems import problems
 
@@ -33,10 +33,8 @@ def _explain_ambiguous(tools: list[Tool], frame: str | None) -> str:
     alike = len(set(urls)) < len(urls)
     choices = "".join(f"\n  {f'#{number}  ' if alike and not frame else ''}{url}" for number, url in enumerate(urls, 1))
     by_number = ", or its number among all the frames that have the tool, as in --frame '#2'" if alike else ""
-    return (
-        f"{len(tools)} frames have a tool named {tools[0].name}. "
-        f"Choose one with --frame and part of its address{by_number}:{choices}"
-    )
+    advice = f"Choose one with --frame and part of its address{by_number}:{choices}"
+    return f"{len(tools)} frames have a tool named {tools[0].name}. {advice}"
 
 
 def _explain_missing(session: Session, name: str, frame: str | None) -> str:

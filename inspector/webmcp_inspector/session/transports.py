@@ -8,11 +8,8 @@ from webmcp_inspector.browser.cdp import Params
 from webmcp_inspector.browser.chromium import Chromium
 from webmcp_inspector.browser.observe.reports import polyfill_invocation
 from webmcp_inspector.errors import CommandError, TargetGone
-from webmcp_inspector.model import events as ev
+from webmcp_inspector.model import Call, Log, State, events as ev
 from webmcp_inspector.model.call_tracker import FORM_INVOKED_AGAIN
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.log import Log
-from webmcp_inspector.model.state import State
 from webmcp_inspector.tasks import WaitUntil, spawn
 
 # A page that does not take a command in this time is running a script that does not yield.

@@ -6,20 +6,14 @@ from typing import Any, Protocol
 
 from webmcp_inspector.browser.cdp import CdpSession, Params
 from webmcp_inspector.browser.chromium import Chromium
+from webmcp_inspector.browser.embed import prompts
 from webmcp_inspector.browser.embed.clipboard import BrowserClipboard
 from webmcp_inspector.browser.embed.input import Key, Modifier, PageInput
-from webmcp_inspector.browser.embed.prompts import (
-    DownloadPrompt,
-    FilePrompt,
-    LoginPrompt,
-    Prompt,
-    forward_downloads,
-    forward_prompts,
-)
+from webmcp_inspector.browser.embed.prompts import DownloadPrompt, FilePrompt, LoginPrompt, Prompt
 from webmcp_inspector.browser.embed.screencast import View, apply_view
 from webmcp_inspector.browser.observe.observer import Observer
 from webmcp_inspector.errors import TargetGone
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import State
 from webmcp_inspector_resources import page_script
 
 # A front end takes these types from here, since it may not import the browser package.
@@ -59,7 +53,7 @@ class Viewport:
         def on_start() -> None:
             self._clipboard = BrowserClipboard(browser.connection)
             if not browser.options.attach:
-                forward_downloads(browser.context, self._host.on_prompt)
+                prompts.forward_downloads(browser.context, self._host.on_prompt)
 
         self._browser, self._is_embedded, self._input = browser, browser.options.embedded, None
         browser.on_start.append(on_start)
@@ -74,7 +68,8 @@ class Viewport:
 
         observer.cdp.on({"Runtime.bindingCalled": on_binding})
         observer.worlds.install(page_script("viewport", channel="", url="webmcp-inspector://viewport.js"), _BINDING)
-        forward_prompts(observer, self._host.on_prompt)
+        observer.on_login = self._host.on_prompt
+        prompts.forward_file_choosers(observer.cdp, self._host.on_prompt)
         if observer.cdp.target == observer.tab:  # A new tab has the right size before its page begins.
             apply_view(observer.cdp, self._host.current_view())
 

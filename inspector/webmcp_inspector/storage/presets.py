@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model import Tool
 from webmcp_inspector.redaction.secrets import secrets_of_call, with_replaced
 from webmcp_inspector.schema.values import UNSET, without_unset
 from webmcp_inspector.storage.files import data_folder

@@ -29,9 +29,7 @@ def claim_profile(name: str) -> Iterator[Path]:
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        raise BrowserError(
-            f"The profile “{name}” is in use by another inspector. Close that one, or choose another profile."
-        ) from None
+        raise BrowserError(f"The profile “{name}” is in use by another inspector. Close that one first.") from None
     try:
         yield folder
     finally:

@@ -3,8 +3,8 @@
 import math
 from typing import Literal, NamedTuple
 
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.timeline import GROUPING_MS, Entry, Timeline
+from webmcp_inspector.model import Call, Entry
+from webmcp_inspector.model.timeline import GROUPING_MS, Timeline
 from webmcp_inspector.views.rows import span_of
 
 _MAX_LISTED = 200

@@ -2,8 +2,7 @@
 
 from collections.abc import Generator, Iterator
 
-from webmcp_inspector.model.state import State
-from webmcp_inspector.model.timeline import Entry, ToolChangeGroup
+from webmcp_inspector.model import Entry, State, ToolChangeGroup
 from webmcp_inspector.views.rows import Filter, Row, fold_into
 from webmcp_inspector.views.search import Search, TextCache
 

@@ -5,12 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from webmcp_inspector import jsontext
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Call, State, events as ev
 from webmcp_inspector.views import wording
 
-PAGE_EVENTS = ("toolchange", "toolactivated", "toolcancel")
 _MAX_TOOLCHANGES = 100
 _CANCEL_CAUSES = {
     "asked": "Cancel sent from the inspector",
@@ -27,11 +24,8 @@ class Milestone(NamedTuple):
 
 def milestones(state: State, call: Call) -> list[Milestone]:
     """Return the milestones in order, with times counted from the call's start."""
-    found = [
-        Milestone(call.at, "invoked", f"Called {wording.CALLERS[call.caller]}"),
-        *_own_milestones(call),
-        *_toolchanges(state, call),
-    ]
+    invoked = Milestone(call.at, "invoked", f"Called {wording.CALLERS[call.caller]}")
+    found = [invoked, *_own_milestones(call), *_toolchanges(state, call)]
     found[1:] = sorted(found[1:], key=lambda milestone: milestone.at)
     return [milestone._replace(at=max(0.0, milestone.at - call.at)) for milestone in found]
 

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.timeline import Notice
+from webmcp_inspector.model import Notice, events as ev
 
 ERROR_EVENTS = (ev.BrowserGone, ev.Crashed, ev.RegistrationRejected, ev.LimitReached)
 _UNMATCHED = "Which call this belongs to cannot be known: that call began before the inspector attached."

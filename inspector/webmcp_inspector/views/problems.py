@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from webmcp_inspector.model import Document, State
 from webmcp_inspector.model.events import ApiRead, InvalidForm, Location, RegistrationRejected
-from webmcp_inspector.model.pages import Document, ScriptError
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model.pages import ScriptError
 
 
 class Problem(NamedTuple):
@@ -55,15 +55,9 @@ _POLICY_IN_IFRAME = (
 _NAME_RULE = "A name has 1 to 128 characters: ASCII letters, digits, underscores, dots and hyphens."
 _INVALID_FORMS = {
     "form-missing-name": ("{markup} has no toolname.", "Add a toolname attribute."),
-    "form-missing-description": (
-        "The form “{name}” has no tooldescription.",
-        "Add a tooldescription attribute.",
-    ),
+    "form-missing-description": ("The form “{name}” has no tooldescription.", "Add a tooldescription attribute."),
     "invalid-name": ("The form “{name}” has an invalid toolname.", _NAME_RULE),
-    "duplicate-name": (
-        "The form “{name}” has a duplicate name: another tool has it.",
-        "Give each tool its own.",
-    ),
+    "duplicate-name": ("The form “{name}” has a duplicate name: another tool has it.", "Give each tool its own."),
 }
 _DUPLICATE = "duplicate-name", "Remove the first registration, by its signal, before you register the name again."
 # By the words in the first line of Chromium's message, or of a polyfill's.

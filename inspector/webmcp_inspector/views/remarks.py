@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from webmcp_inspector import jsontext
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call
 from webmcp_inspector.model.timeline import GROUPING_MS
 from webmcp_inspector.views.wording import duration, handler_result, removal_text
 

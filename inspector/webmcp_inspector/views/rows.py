@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.pages import Document, tool_key
-from webmcp_inspector.model.timeline import ConsoleMessage, Entry, NetworkRequest, Notice, ToolChangeGroup
+from webmcp_inspector.model import Call, ConsoleMessage, Document, Entry, NetworkRequest, Notice, ToolChangeGroup
+from webmcp_inspector.model.pages import tool_key
 
 KINDS: dict[str, type] = {
     "Calls": Call,

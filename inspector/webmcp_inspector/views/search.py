@@ -3,9 +3,8 @@
 from collections.abc import Generator
 
 from webmcp_inspector import jsontext
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call, ConsoleMessage, Entry, ToolChangeGroup
 from webmcp_inspector.model.events import LazyValue
-from webmcp_inspector.model.timeline import ConsoleMessage, Entry, ToolChangeGroup
 from webmcp_inspector.views import wording
 
 # The lower-case text of calls that have their result, which later searches can use again.

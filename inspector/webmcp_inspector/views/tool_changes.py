@@ -5,8 +5,7 @@ from itertools import islice
 from typing import Any
 
 from webmcp_inspector import jsontext
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.timeline import ToolChangeGroup
+from webmcp_inspector.model import ToolChangeGroup, events as ev
 from webmcp_inspector.views import wording
 
 _MAX_LINES = 300

@@ -4,10 +4,8 @@ from collections import Counter
 from itertools import islice
 from typing import Literal
 
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.pages import Document, Tool
-from webmcp_inspector.model.timeline import ChangeKind, ConsoleMessage, NetworkRequest, ToolChangeGroup
+from webmcp_inspector.model import Call, ConsoleMessage, Document, NetworkRequest, Tool, ToolChangeGroup, events as ev
+from webmcp_inspector.model.timeline import ChangeKind
 from webmcp_inspector.views.notices import notice_text
 from webmcp_inspector.views.rows import Churn, Row
 
@@ -120,11 +118,9 @@ def status(call: Call) -> str:
 def summary(group: ToolChangeGroup) -> str:
     changes = group.changes.values()
     if len(changes) <= 2:
-        parts = [
-            (_SIGNS[c.kind] + c.name if c.kind in _SIGNS else f"{c.name} {CHANGE_KINDS[c.kind]}")
-            + (f" × {c.registrations:,}" if c.registrations > 2 else "")
-            for c in changes
-        ]
+        names = (_SIGNS[c.kind] + c.name if c.kind in _SIGNS else f"{c.name} {CHANGE_KINDS[c.kind]}" for c in changes)
+        counts = (f" × {c.registrations:,}" if c.registrations > 2 else "" for c in changes)
+        parts = [name + times for name, times in zip(names, counts, strict=True)]
     else:
         parts = [f"{number:,} {CHANGE_KINDS[kind]}" for kind, number in Counter(c.kind for c in changes).items()]
     # The row takes the event's name only if the event really fired.

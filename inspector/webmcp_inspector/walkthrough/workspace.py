@@ -8,7 +8,7 @@ from typing import Any
 from webmcp_inspector import jsontext
 from webmcp_inspector.errors import BadInput
 from webmcp_inspector.jsontext import ValuePath
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call
 from webmcp_inspector.redaction.secrets import is_secret_name
 from webmcp_inspector.session.live import LiveSession
 from webmcp_inspector.session.target import DEMO_TARGET, target_of

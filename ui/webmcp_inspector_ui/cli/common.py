@@ -83,6 +83,7 @@ def as_command(command: Callable[..., int]) -> Callable[..., None]:
 
 def run_async(work: Coroutine[Any, Any, int]) -> int:
     # asyncio turns Ctrl+C into a cancel that unwinds and closes the browser; a plain kill gets the same.
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts a background job with it ignored.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with asyncio.Runner() as runner:
         runner.get_loop().set_exception_handler(report_loop_error)

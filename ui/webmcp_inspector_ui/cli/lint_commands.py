@@ -11,22 +11,14 @@ from webmcp_inspector.errors import BadInput, BrowserError
 from webmcp_inspector.lint.config import FILE_NAME, find_config, load_config
 from webmcp_inspector.lint.diff import changes_between
 from webmcp_inspector.lint.linter import findings_of
-from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model import Tool
 from webmcp_inspector.report.json_output import findings_json
 from webmcp_inspector.session.live import LiveSession
 from webmcp_inspector.session.target import capture_path_of
 from webmcp_inspector.views import wording
 from webmcp_inspector.views.problems import problems
 from webmcp_inspector_ui.cli import terminal
-from webmcp_inspector_ui.cli.common import (
-    AsJson,
-    BrowserFlags,
-    Dialog,
-    Recorded,
-    any_session,
-    lacks_webmcp,
-    run_async,
-)
+from webmcp_inspector_ui.cli.common import AsJson, BrowserFlags, Dialog, Recorded, any_session, lacks_webmcp, run_async
 
 
 def lint(
@@ -53,9 +45,7 @@ def lint(
                     message = terminal.one_line(f"{each.name}: {each.message}" if each.name else each.message, 600)
                     terminal.out(f"{each.severity:8}{message} [{each.rule}]\n{'':8}{each.why} {each.fix}")
             counts = Counter(finding.severity for finding in findings)
-            summary = ", ".join(
-                wording.count(number, severity.replace("info", "note")) for severity, number in counts.items()
-            )
+            summary = ", ".join(wording.count(n, severity.replace("info", "note")) for severity, n in counts.items())
             terminal.note(f"{wording.count(len(session.state.tools()), 'tool')}: {summary or 'no findings'}.")
             return 3 if lacks_webmcp(session) else 1 if counts["error"] else 0
 

@@ -1,16 +1,10 @@
 """Writing to the terminal. Text from a page must not be able to act on it."""
 
-import re
 import sys
 from typing import Any
 
 from webmcp_inspector import jsontext
-
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def harmless(text: str) -> str:
-    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+from webmcp_inspector.views.safe_text import escape_unprintable
 
 
 def one_line(text: str, limit: int) -> str:
@@ -24,7 +18,7 @@ def use_utf8() -> None:
 
 
 def out(text: str) -> None:
-    print(harmless(text), flush=True)
+    print(escape_unprintable(text), flush=True)
 
 
 def out_json(value: Any) -> None:
@@ -32,4 +26,4 @@ def out_json(value: Any) -> None:
 
 
 def note(text: str) -> None:
-    print(harmless(text), file=sys.stderr, flush=True)
+    print(escape_unprintable(text), file=sys.stderr, flush=True)

@@ -8,8 +8,7 @@ import typer
 
 from webmcp_inspector import jsontext
 from webmcp_inspector.errors import BadInput
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Call, State
 from webmcp_inspector.report.json_output import call_json, listing_json
 from webmcp_inspector.session.target import capture_path_of
 from webmcp_inspector.views import wording

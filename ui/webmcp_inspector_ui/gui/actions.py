@@ -1,6 +1,6 @@
 """The one table of actions, from which the menus, the shortcuts and the command palette are made."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -9,8 +9,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from webmcp_inspector.model.calls import Call
 from webmcp_inspector.session.consent import forget_consents
+from webmcp_inspector.storage.settings import Theme
 from webmcp_inspector_ui.gui import file_actions, preferences
 from webmcp_inspector_ui.gui.palette import open_palette
 from webmcp_inspector_ui.gui.presentation import is_presenting, toggle_presentation
@@ -38,46 +38,35 @@ CALL_MENU = "&Call"
 
 
 def action_table(window: Window) -> dict[str, list[Action | None]]:
-    controller, page, tool = window.controller, window.page, window.tool
-    session, run_task = controller.session, controller.run_task
-
-    selection, calls, walkthroughs = window.selection, window.call_actions, window.walkthroughs
+    """An action's callback may be async."""
+    controller, page, tool, selection = window.controller, window.page, window.tool, window.selection
+    session, calls, walkthroughs = controller.session, window.call_actions, window.walkthroughs
 
     def on_walkthrough(text: str, callback: Callable[["WalkthroughPanel"], Any], *keys: str) -> Action:
-        return Action(
-            text,
-            lambda: walkthroughs.panel and callback(walkthroughs.ensure()),
-            keys,
-            enabled=lambda: bool(walkthroughs.panel),
-        )
+        return Action(text, lambda: callback(walkthroughs.ensure()), keys, enabled=lambda: bool(walkthroughs.panel))
 
-    def on_call(text: str, callback: Callable[[Call], Coroutine[Any, Any, None]], *keys: str) -> Action:
-        return Action(
-            text,
-            lambda: selection.call and run_task(callback(selection.call)),
-            keys,
-            enabled=lambda: bool(selection.call),
-        )
+    def on_call(text: str, callback: Callable[[Any], Any], *keys: str) -> Action:
+        return Action(text, lambda: callback(selection.call), keys, enabled=lambda: bool(selection.call))
 
     def device(text: str, name: str | None) -> Action:
         return Action(text, partial(page.set_device, name), checked=lambda: page.device == name)
 
-    def theme(text: str, name: Any) -> Action:
-        return Action(
-            text,
-            partial(preferences.set_theme, controller, name),
-            checked=lambda: controller.settings.theme == name,
-        )
+    def browser(text: str, callback: Callable[[], Any], option: str) -> Action:
+        return Action(text, callback, checked=lambda: bool(getattr(controller.options, option)))
+
+    def theme(text: str, name: Theme) -> Action:
+        choose = partial(preferences.set_theme, controller, name)
+        return Action(text, choose, checked=lambda: controller.settings.theme == name)
 
     return {
         "&File": [
             Action("Open an address", window.toolbar.focus_address, ("Ctrl+L",)),
-            Action("Open a page or a capture…", lambda: run_task(file_actions.open_file(window)), ("Ctrl+O",)),
-            Action("Open an earlier run…", lambda: run_task(file_actions.open_automatic(window))),
-            Action("Open the demo shop", lambda: controller.open(None)),
+            Action("Open a page or a capture…", partial(file_actions.open_file, window), ("Ctrl+O",)),
+            Action("Open an earlier run…", partial(file_actions.open_automatic, window)),
+            Action("Open the demo shop", partial(controller.open, None)),
             SEPARATOR,
-            Action("Save the capture…", lambda: run_task(file_actions.save(window)), ("Ctrl+S",), button="Save"),
-            Action("Export as HTML…", lambda: run_task(file_actions.export(window))),
+            Action("Save the capture…", partial(file_actions.save, window), ("Ctrl+S",), button="Save"),
+            Action("Export as HTML…", partial(file_actions.export, window)),
             SEPARATOR,
             Action("Close the window", window.close, ("Ctrl+Q",)),
         ],
@@ -85,12 +74,10 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
             Action("Back", partial(controller.move, "back"), ("Alt+Left",)),
             Action("Forward", partial(controller.move, "forward"), ("Alt+Right",)),
             Action("Reload", controller.reload, ("Ctrl+R", "F5")),
-            Action("Stop a stuck script", lambda: run_task(preferences.stop_scripts(controller))),
+            Action("Stop a stuck script", partial(preferences.stop_scripts, controller)),
             SEPARATOR,
             Action("New tab", window.new_tab, ("Ctrl+T",)),
-            Action(
-                "Close the tab", lambda: session.tab and run_task(controller.live.close_tab(session.tab)), ("Ctrl+W",)
-            ),
+            Action("Close the tab", lambda: session.tab and controller.live.close_tab(session.tab), ("Ctrl+W",)),
             SEPARATOR,
             Action("Zoom in", partial(page.step_zoom, 1), ("Ctrl++", "Ctrl+=")),
             Action("Zoom out", partial(page.step_zoom, -1), ("Ctrl+-",)),
@@ -104,8 +91,8 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
             Action("Filter the tools", window.focus_filter, ("Ctrl+K",)),
             Action("Run", tool.run, ("Ctrl+Return", "Ctrl+Enter")),
             Action("Cancel its latest call", tool.cancel_latest, ("Ctrl+.",)),
-            Action("Inputs and presets…", tool.inputs_button.click, ("Ctrl+I",)),
-            Action("Drills…", tool.drills_button.click),
+            Action("Inputs and presets…", tool.inputs_button.click, ("Ctrl+I",), enabled=lambda: bool(selection.tool)),
+            Action("Drills…", tool.drills_button.click, enabled=lambda: bool(selection.tool)),
             SEPARATOR,
             Action("Ask again before consequential tools", forget_consents),
         ],
@@ -116,7 +103,7 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
             on_call("Explain it step by step", calls.explain, "Ctrl+D"),
             on_call("Compare with the marked or the previous call", calls.compare),
             on_call("Mark for comparison", calls.mark),
-            Action("Add a note…", lambda: run_task(calls.add_note(selection.call)), ("Ctrl+N",)),
+            Action("Add a note…", lambda: calls.add_note(selection.call), ("Ctrl+N",)),
             Action("Show the tools as they were then", selection.select_moment_of_row),
             SEPARATOR,
             on_call("Copy as JSON", partial(calls.copy, how="json")),
@@ -128,50 +115,30 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
             on_walkthrough("Run the walkthrough", lambda panel: panel.play(), "F8"),
             on_walkthrough("Pause", lambda panel: panel.workspace.pause()),
             on_walkthrough("Run one step", lambda panel: panel.play(one_step=True), "F10"),
-            on_walkthrough("Stop", lambda panel: panel.stop()),
+            on_walkthrough("Stop", lambda panel: panel.workspace.stop()),
             SEPARATOR,
             on_walkthrough("Add a note to it…", lambda panel: panel.add("note")),
             on_walkthrough("Add a manual check…", lambda panel: panel.add("check")),
             on_walkthrough("Expect text on the page…", lambda panel: panel.add("expect_text")),
             SEPARATOR,
-            Action("Open a walkthrough…", lambda: run_task(walkthroughs.open())),
-            on_walkthrough("Save the walkthrough", lambda panel: run_task(panel.save()), "Ctrl+Shift+S"),
-            on_walkthrough("Save it as…", lambda panel: run_task(panel.save(ask=True))),
-            on_walkthrough("Close the walkthrough", lambda _: run_task(walkthroughs.close_walkthrough())),
+            Action("Open a walkthrough…", walkthroughs.open),
+            on_walkthrough("Save the walkthrough", lambda panel: panel.save(), "Ctrl+Shift+S"),
+            on_walkthrough("Save it as…", lambda panel: panel.save(ask=True)),
+            on_walkthrough("Close the walkthrough", lambda _: walkthroughs.close_walkthrough()),
         ],
         "&Browser": [
-            Action(
-                "Embedded",
-                partial(controller.restart, headed=False, attach=None),
-                checked=lambda: controller.options.embedded,
-            ),
-            Action(
-                "In its own window",
-                partial(controller.restart, headed=True, attach=None),
-                checked=lambda: controller.options.headed,
-            ),
-            Action(
-                "Attach to a running one…",
-                lambda: run_task(preferences.attach(window)),
-                checked=lambda: bool(controller.options.attach),
-            ),
+            browser("Embedded", partial(controller.restart, headed=False, attach=None), "embedded"),
+            browser("In its own window", partial(controller.restart, headed=True, attach=None), "headed"),
+            browser("Attach to a running one…", partial(preferences.attach, window), "attach"),
             SEPARATOR,
-            Action(
-                "Keep logins in a profile…",
-                lambda: run_task(preferences.choose_profile(window)),
-                checked=lambda: bool(controller.options.profile),
-            ),
-            Action(
-                "Use the probe",
-                partial(preferences.toggle_probe, controller),
-                checked=lambda: controller.options.probe,
-            ),
+            browser("Keep logins in a profile…", partial(preferences.choose_profile, window), "profile"),
+            browser("Use the probe", partial(preferences.toggle_probe, controller), "probe"),
         ],
         "&View": [
-            Action("Lessons…", lambda: run_task(file_actions.open_guide(window)), ("F1",), button="Lessons"),
+            Action("Lessons…", partial(file_actions.open_guide, window), ("F1",), button="Lessons"),
             Action("Presentation mode", partial(toggle_presentation, window), ("F11",), checked=is_presenting),
             SEPARATOR,
-            Action("Command palette…", lambda: run_task(open_palette(window)), ("Ctrl+Shift+P",)),
+            Action("Command palette…", partial(open_palette, window), ("Ctrl+Shift+P",)),
             Action("Search the timeline", window.timeline.filters.search.setFocus, ("Ctrl+F",)),
             Action("Clear the timeline", lambda: controller.live.clear_timeline(), ("Ctrl+Shift+K",)),
             Action("Next panel", window.focus_next_panel, ("F6",)),
@@ -212,7 +179,8 @@ def _add(window: Window, menu: QMenu, action: Action) -> None:
     item = QAction(action.text, menu)
     item.setShortcuts([QKeySequence(keys) for keys in action.keys])
     item.setAutoRepeat(False)
-    item.triggered.connect(lambda: window.controller.run(action.callback))
+    run = window.controller.action(action.callback)
+    item.triggered.connect(lambda: run() if action.enabled is None or action.enabled() else None)
     menu.addAction(item)
     if checked := action.checked:
         item.setCheckable(True)

@@ -11,7 +11,6 @@ from PySide6.QtCore import QObject, Signal
 from webmcp_inspector.download import download_browser
 from webmcp_inspector.errors import BadInput, CallDeclined, InspectorError, PageUnreachable, TargetGone
 from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.pages import Document
 from webmcp_inspector.options import BrowserOptions, HistoryMove
 from webmcp_inspector.session.base import Session
 from webmcp_inspector.session.consent import ConsentPrompt
@@ -60,9 +59,8 @@ class Controller(QObject):
                 self.recorded = RecordedSession(path, self.error_raised.emit)
             except BadInput as error:
                 self.failure = error
-        self.session: Session = self.recorded or LiveSession(
-            options, self.error_raised.emit, consent_prompt=consent_prompt
-        )
+        warn = self.error_raised.emit
+        self.session: Session = self.recorded or LiveSession(options, warn, consent_prompt=consent_prompt)
         self.state, self.selection, self.settings = self.session.state, Selection(), SETTINGS.load()[0]
         self.starting = self.failure is None
         self.download_percent: int | None = None
@@ -88,10 +86,6 @@ class Controller(QObject):
     @property
     def options(self) -> BrowserOptions:
         return self._initial_options if self.recorded else self.live.options
-
-    @property
-    def top(self) -> Document | None:
-        return self.session.top
 
     # Refreshing
 
@@ -137,13 +131,18 @@ class Controller(QObject):
         task.add_done_callback(lambda _: work.close())
         return task
 
-    def run(self, action: Callable[[], object]) -> None:
-        """Like `run_task`, for a plain function, which runs at once."""
-        try:
-            action()
-        except InspectorError as error:
-            self.error_raised.emit(str(error))
-        self.schedule_refresh()
+    def action(self, function: Callable[..., object], *arguments: object, **options: object) -> Callable[[], None]:
+        """Return a callback for a button or a menu item. It calls a plain or async function, and shows its errors."""
+
+        def run() -> None:
+            try:
+                if asyncio.iscoroutine(result := function(*arguments, **options)):
+                    self.run_task(result)
+            except InspectorError as error:
+                self.error_raised.emit(str(error))
+            self.schedule_refresh()
+
+        return run
 
     def change_settings(self, change: Callable[[Settings], None], *, quietly: bool = False) -> None:
         """Use `quietly` for a change that the person did not ask for. It never replaces an unreadable file."""
@@ -187,20 +186,17 @@ class Controller(QObject):
             self.starting = True
             self.run_task(self._start(self._last_target, **option_changes))
 
-    def download(self) -> None:
-        def progress(percent: int) -> None:
+    async def download(self) -> None:
+        def show_progress(percent: int | None) -> None:
             self.download_percent = percent
             self.schedule_refresh()
 
-        async def work() -> None:
-            progress(0)
-            try:
-                await download_browser(progress)
-            finally:
-                self.download_percent = None
-            self.restart()
-
-        self.run_task(work())
+        show_progress(0)
+        try:
+            await download_browser(show_progress)
+        finally:
+            show_progress(None)
+        self.restart()
 
     def open(self, target: str | None) -> None:
         """Open whatever the person typed, chose or dropped, here or in a new window."""
@@ -221,14 +217,14 @@ class Controller(QObject):
             await self.live.open(target, timeout=None)
         except PageUnreachable:
             # A failed load leaves a document that says so, and the page panel shows that.
-            if not await self.session.until(lambda: self.top and self.top.load_error, 1):
+            if not await self.session.until(lambda: self.session.top and self.session.top.load_error, 1):
                 raise
         else:
             if target:
                 self.change_settings(lambda settings: _remember(settings, target), quietly=True)
 
     def reload(self) -> None:
-        if self.session.is_running and self.top:
+        if self.session.is_running and self.session.top:
             self.move("reload")
         elif not self.recorded:
             self.open(self._last_target)

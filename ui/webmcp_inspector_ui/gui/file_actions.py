@@ -54,9 +54,7 @@ def offer_recovery(window: Window) -> None:
             window.controller.open(str(left[0]))
 
     buttons = [("Open it", lambda: answer(True)), ("Dismiss", lambda: answer(False))]
-    window.recovery_banner.show_message(
-        "info", "An earlier run ended abruptly.", f"Its capture is kept as {left[0]}.", buttons
-    )
+    window.recovery_banner.show_message("info", "An earlier run ended abruptly.", f"Its capture is {left[0]}.", buttons)
 
 
 async def open_guide(window: Window, path: Path | None = None) -> None:

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QMainWindow, QMenu
+from PySide6.QtWidgets import QDialog, QListWidget, QMainWindow, QMenu
 
-from webmcp_inspector_ui.gui.widgets.basics import column
+from webmcp_inspector_ui.gui.widgets.basics import column, line_edit
 from webmcp_inspector_ui.gui.widgets.messages import show_dialog
 
 
@@ -17,8 +17,7 @@ class Palette(QDialog):
         self.resize(480, 360)
         menus = window.menuBar().findChildren(QMenu)
         self._actions = {_label(menu, action): action for menu in menus for action in menu.actions() if action.text()}
-        self.search, self.list = QLineEdit(placeholderText="Type a command"), QListWidget()
-        self.search.setAccessibleName("Command")
+        self.search, self.list = line_edit("Command", "Type a command"), QListWidget()
         self.list.setObjectName("field")
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setLayout(column(self.search, self.list, margins=(10, 10, 10, 10), spacing=8))
@@ -29,9 +28,8 @@ class Palette(QDialog):
 
     def _filter(self, text: str) -> None:
         self.list.clear()
-        self.list.addItems(
-            [label for label in self._actions if all(word in label.lower() for word in text.lower().split())]
-        )
+        words = text.lower().split()
+        self.list.addItems([label for label in self._actions if all(word in label.lower() for word in words)])
         self.list.setCurrentRow(0)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

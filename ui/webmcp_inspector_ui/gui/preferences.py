@@ -1,21 +1,20 @@
 """The menu items that ask something first, or change a setting."""
 
-from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit
+from PySide6.QtWidgets import QApplication, QComboBox
 
 from webmcp_inspector.storage.profiles import check_profile_name, profile_names
 from webmcp_inspector.storage.settings import Theme
 from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.theme import apply_theme
-from webmcp_inspector_ui.gui.widgets.messages import Question, show_dialog
+from webmcp_inspector_ui.gui.widgets.messages import Question, prompt_text, show_dialog
 from webmcp_inspector_ui.gui.window import Window
 
 
 async def attach(window: Window) -> None:
-    address = QLineEdit(window.controller.options.attach or "http://127.0.0.1:9222")
-    address.setAccessibleName("Debugging address")
     detail = "Start it with --remote-debugging-port=9222 --user-data-dir=FOLDER --enable-features=WebMCP."
-    if await show_dialog(Question(window, "Attach to a running browser", detail, "Attach", address)):
-        window.controller.restart(attach=address.text().strip() or None, headed=False, profile=None)
+    usual = window.controller.options.attach or "http://127.0.0.1:9222"
+    if address := await prompt_text(window, "Attach to a running browser", detail, "Attach", usual):
+        window.controller.restart(attach=address, headed=False, profile=None)
 
 
 async def choose_profile(window: Window) -> None:
@@ -43,7 +42,7 @@ def set_theme(controller: Controller, name: Theme) -> None:
 
 
 async def stop_scripts(controller: Controller) -> None:
-    top = controller.top
+    top = controller.session.top
     stopped = [await controller.live.stop_script(each.frame) for each in (top.with_descendants() if top else ())]
     if not any(stopped):
         controller.error_raised.emit("No script is stuck in this tab.")

@@ -19,12 +19,7 @@ def toggle_presentation(window: Window) -> None:
     on = not is_presenting()
     theme.magnify(_MAGNIFICATION if on else 1.0)
     size = window.size()
-    extras = (
-        window.statusBar(),
-        window.timeline.bar,
-        window.tools.filter,
-        window.tool.will_send,
-    )
+    extras = (window.statusBar(), window.timeline.bar, window.tools.filter, window.tool.will_send)
     for widget in (*extras, window.tool.inputs_button, window.tool.drills_button, window.details.result.size_note):
         widget.setVisible(not on)
     window.setStyleSheet(_STYLE if on else "")
@@ -36,6 +31,4 @@ def toggle_presentation(window: Window) -> None:
     window.tools.refresh(force=True)
     window.timeline.ruler.updateGeometry()
     # While the layout settles it may ask for more room than it ends up needing.
-    QTimer.singleShot(
-        100, window, lambda: None if window.isMaximized() or window.isFullScreen() else window.resize(size)
-    )
+    QTimer.singleShot(100, window, lambda: window.isMaximized() or window.isFullScreen() or window.resize(size))

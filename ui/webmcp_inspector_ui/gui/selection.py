@@ -2,8 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model import Call, Tool
 from webmcp_inspector.views.rows import Row, span_of
 
 

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QStringListModel, Qt
-from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit, QPushButton
+from PySide6.QtWidgets import QCompleter, QFrame, QPushButton
 
+from webmcp_inspector.views.safe_text import printable
 from webmcp_inspector_ui.gui.controller import Controller
-from webmcp_inspector_ui.gui.widgets.basics import Label, button, icon_button, printable, row, set_style
+from webmcp_inspector_ui.gui.widgets.basics import Label, button, icon_button, line_edit, row, set_style
 
 
 class Toolbar(QFrame):
@@ -24,8 +25,7 @@ class Toolbar(QFrame):
         self.forward = icon_button("arrow-right", "Forward", lambda: controller.move("forward"))
         self.reload = icon_button("refresh", "Reload", controller.reload)
         self.stop = icon_button("close", "Stop loading", lambda: controller.live.stop_loading())
-        self.address = QLineEdit(placeholderText="A URL such as localhost:3000, an HTML file, a folder or a capture")
-        self.address.setAccessibleName("Address")
+        self.address = line_edit("Address", "A URL such as localhost:3000, an HTML file, a folder or a capture")
         self.address.returnPressed.connect(self._go)
         self._recent = QStringListModel(self)
         completer = QCompleter(self._recent, self.address, filterMode=Qt.MatchFlag.MatchContains)
@@ -34,9 +34,8 @@ class Toolbar(QFrame):
         self.support = Label(size=11, wrap=False)
         self.support.setObjectName("pill")
         self.support.setFixedHeight(20)
-        self.buttons = row(
-            self.back, self.forward, self.reload, self.stop, self.address, self.support, margins=(8, 7, 10, 7)
-        )
+        history = self.back, self.forward, self.reload, self.stop
+        self.buttons = row(*history, self.address, self.support, margins=(8, 7, 10, 7))
         self.setLayout(self.buttons)
 
     def add_button(self, text: str, tooltip_text: str, callback: Callable[[], Any]) -> None:
@@ -54,7 +53,7 @@ class Toolbar(QFrame):
             self._controller.open(text)
 
     def refresh(self) -> None:
-        controller, top = self._controller, self._controller.top
+        controller, top = self._controller, self._controller.session.top
         url = top.url if top and top.url != "about:blank" else ""
         if url != self._url and not (self.address.hasFocus() and self.address.isModified()):
             self._url = url
@@ -74,7 +73,7 @@ class Toolbar(QFrame):
             controller.run_task(self._check_history())
 
     def _support(self) -> tuple[str, str]:
-        top, product = self._controller.top, self._controller.state.product.partition(".")[0]
+        top, product = self._controller.session.top, self._controller.state.product.partition(".")[0]
         if self._controller.recorded:
             return "Capture · nothing runs", "warn"
         if top and top.tab.loading:

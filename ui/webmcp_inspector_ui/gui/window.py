@@ -6,9 +6,10 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from webmcp_inspector.tasks import run_in_slices
+from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.forms.panel import ToolPanel
 from webmcp_inspector_ui.gui.panes import Panes
@@ -22,7 +23,7 @@ from webmcp_inspector_ui.gui.tools.panel import ToolsPanel
 from webmcp_inspector_ui.gui.viewport.panel import PagePanel
 from webmcp_inspector_ui.gui.walkthroughs.drills import Drills
 from webmcp_inspector_ui.gui.walkthroughs.tab import WalkthroughTab
-from webmcp_inspector_ui.gui.widgets.basics import column, in_frame, one_line, set_style
+from webmcp_inspector_ui.gui.widgets.basics import column, in_frame, set_style, tabs
 from webmcp_inspector_ui.gui.widgets.messages import Banner
 
 
@@ -63,10 +64,7 @@ class Window(QMainWindow):
         self.refresh()
 
     def _lay_out(self) -> None:
-        self.sidebar = QTabWidget()
-        self.sidebar.addTab(self.tools, "Tools")
-        self.sidebar.addTab(self.findings, "Findings")
-        self.sidebar.addTab(self.walkthroughs, "Walkthrough")
+        self.sidebar = tabs({"Tools": self.tools, "Findings": self.findings, "Walkthrough": self.walkthroughs})
         self._panes = Panes(self.sidebar, self.page, self.timeline, self.tool, self.details)
         self._rows = layout = column(self.toolbar, self.error_banner, self.recovery_banner, self._panes.whole)
         layout.setStretchFactor(self._panes.whole, 1)
@@ -77,24 +75,16 @@ class Window(QMainWindow):
         self._panes.restore(self.controller.settings.layout)
 
     def refresh(self) -> None:
-        for panel in (
-            self.toolbar,
-            self.page,
-            self.tools,
-            self.tool,
-            self.timeline,
-            self.details,
-            self.findings,
-            self.walkthroughs,
-        ):
+        for panel in (self.toolbar, self.page, self.tools, self.tool, self.timeline, self.details, self.findings):
             panel.refresh()
+        self.walkthroughs.refresh()
         self._update_tab_titles()
         if record := self.toolbar.named_buttons.get("● Record"):
             record.setText("■ Stop recording" if self.walkthroughs.recorder else "● Record")
             record.setEnabled(not self.controller.recorded)
             set_style(record, "tone", "bad" if self.walkthroughs.recorder else "")
         self.status.show_counts(self.tools.count, self.page.zoom)
-        recorded, top = self.controller.recorded, self.controller.top
+        recorded, top = self.controller.recorded, self.controller.session.top
         title = one_line(recorded.path.name if recorded else top.tab.title if top else "", 80).replace("[*]", "")
         self.setWindowTitle(f"{title} — WebMCP Inspector" if title else "WebMCP Inspector")
 

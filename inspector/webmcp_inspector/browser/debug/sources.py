@@ -31,5 +31,6 @@ async def _from_debugger(browser: Chromium, target: str, frame: str, at: Locatio
                 reply = await cdp.send("Debugger.getScriptSource", {"scriptId": script["scriptId"]})
                 return str("\n" * start[0] + " " * start[1] + reply["scriptSource"])
     finally:
-        await browser.connection.try_send("Target.detachFromTarget", {"sessionId": cdp.id})
+        with suppress(CommandError):
+            await browser.connection.send("Target.detachFromTarget", {"sessionId": cdp.id})
     raise CommandError("The browser holds no such script.")

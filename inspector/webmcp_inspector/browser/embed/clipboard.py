@@ -33,12 +33,7 @@ class BrowserClipboard:
         async with self._lock:
             if self._cdp is None or self._cdp.closed:
                 self._cdp = await self._open_page()
-            params = {
-                "expression": expression,
-                "awaitPromise": True,
-                "returnByValue": True,
-                "userGesture": True,
-            }
+            params = {"expression": expression, "awaitPromise": True, "returnByValue": True, "userGesture": True}
             reply = await self._cdp.send("Runtime.evaluate", params)
         if "exceptionDetails" in reply:
             raise CommandError(f"The browser's clipboard refused: {reply['result'].get('description')}")

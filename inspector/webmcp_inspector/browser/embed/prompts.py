@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from playwright.async_api import BrowserContext, Download, Page
-from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import BrowserContext, Download, Error as PlaywrightError, Page
 
 from webmcp_inspector.browser.cdp import CdpSession, Params
-from webmcp_inspector.browser.observe.observer import Observer
 from webmcp_inspector.errors import BadInput
 
 
@@ -55,9 +53,7 @@ class DownloadPrompt:
 Prompt = FilePrompt | LoginPrompt | DownloadPrompt
 
 
-def forward_prompts(observer: Observer, on_prompt: Callable[[Prompt], None]) -> None:
-    cdp = observer.cdp
-    observer.on_login = lambda params: on_prompt(LoginPrompt(cdp, params))
+def forward_file_choosers(cdp: CdpSession, on_prompt: Callable[[Prompt], None]) -> None:
     cdp.on({"Page.fileChooserOpened": lambda p: on_prompt(FilePrompt(cdp, p)) if p.get("backendNodeId") else None})
     cdp.post("Page.setInterceptFileChooserDialog", {"enabled": True})
 

@@ -6,10 +6,7 @@ from typing import Any
 
 from webmcp_inspector.browser.embed.screencast import Screencast
 from webmcp_inspector.errors import CommandError
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.log import Log
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Call, Log, State, events as ev
 from webmcp_inspector.tasks import WaitUntil, spawn
 
 # Of calls that come closer together than this, only the first gets screenshots.

@@ -34,7 +34,5 @@ def installed_browsers() -> list[str]:
 def resolve_browser(choice: str) -> str:
     if found := shutil.which(os.path.expanduser(choice)):  # noqa: PTH111
         return found
-    raise BrowserError(
-        f"There is no program at {choice}. Give --browser, or the browser setting, the path of Chromium, "
-        "Chrome or Edge; or leave it out to use an installed one."
-    )
+    advice = "Give --browser, or the browser setting, the path of Chromium, Chrome or Edge; or leave it out."
+    raise BrowserError(f"There is no program at {choice}. {advice}")

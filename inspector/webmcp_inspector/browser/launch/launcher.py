@@ -9,8 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from playwright.async_api import Browser, BrowserContext, BrowserType, async_playwright
-from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Browser, BrowserContext, BrowserType, Error as PlaywrightError, async_playwright
 
 from webmcp_inspector.browser.launch.find import installed_browsers, resolve_browser
 from webmcp_inspector.errors import BrowserError, NoBrowser
@@ -102,11 +101,8 @@ async def _attach(chromium: BrowserType, url: str) -> LaunchedBrowser:
 
 
 async def _connect(chromium: BrowserType, url: str, options: BrowserOptions) -> LaunchedBrowser:
-    launch_options = {
-        "args": browser_flags(options),
-        "executablePath": options.executable,
-        "chromiumSandbox": not is_root(),
-    }
+    launch_options: dict[str, Any] = {"args": browser_flags(options), "executablePath": options.executable}
+    launch_options["chromiumSandbox"] = not is_root()
     header = json.dumps({key: value for key, value in launch_options.items() if value is not None})
     try:
         browser = await chromium.connect(
@@ -174,10 +170,8 @@ def _explain(executable: str, error: PlaywrightError) -> str:
     if re.search("Missing X server|XServer", error.message):
         return "--headed needs a screen, and there is none. Leave it out, or set DISPLAY."
     stderr = re.findall(r"\[err\] (.+)", error.message)
-    return (
-        f"{executable} did not start as a browser: {stderr[-1] if stderr else _first_line(error)}\n"
-        "Check that it runs from a terminal, or choose another with --browser PATH."
-    )
+    advice = "Check that it runs from a terminal, or choose another with --browser PATH."
+    return f"{executable} did not start as a browser: {stderr[-1] if stderr else _first_line(error)}\n{advice}"
 
 
 async def _has_webmcp(launched: LaunchedBrowser) -> bool:

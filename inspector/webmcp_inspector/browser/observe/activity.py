@@ -3,8 +3,7 @@
 from webmcp_inspector.browser.cdp import CdpSession, Params
 from webmcp_inspector.browser.observe import webmcp
 from webmcp_inspector.browser.observe.reports import OBSERVER_URL
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.log import Log
+from webmcp_inspector.model import Log, events as ev
 
 _MAX_TEXT = 4000
 _RELEASE_EVERY = 500
@@ -42,9 +41,8 @@ class ActivityObserver:
 
         def logged(params: Params) -> None:
             if params["type"] not in ("endGroup", "clear"):
-                log_message(
-                    params, _LEVELS.get(params["type"]) or params["type"], " ".join(map(webmcp.text_of, params["args"]))
-                )
+                text = " ".join(map(webmcp.text_of, params["args"]))
+                log_message(params, _LEVELS.get(params["type"]) or params["type"], text)
 
         def threw(params: Params) -> None:
             details = params["exceptionDetails"]
@@ -72,7 +70,7 @@ class ActivityObserver:
         cdp.on(
             {
                 "Runtime.executionContextCreated": context_created,
-                "Runtime.executionContextDestroyed": lambda p: _forget(frames, p["executionContextId"]),
+                "Runtime.executionContextDestroyed": lambda p: frames.pop(p["executionContextId"], None),
                 "Runtime.consoleAPICalled": logged,
                 "Runtime.exceptionThrown": threw,
                 "Network.requestWillBeSent": requested,
@@ -81,10 +79,6 @@ class ActivityObserver:
                 "Network.loadingFailed": lambda p: end(p["requestId"], _failure(p, statuses.get(p["requestId"]))),
             }
         )
-
-
-def _forget(frames: dict[int, str], context: int) -> None:
-    frames.pop(context, None)
 
 
 def _failure(params: Params, status: int | None) -> str:

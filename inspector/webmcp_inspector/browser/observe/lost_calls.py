@@ -5,10 +5,7 @@ from contextlib import suppress
 
 from webmcp_inspector.browser.cdp import CdpSession, Params
 from webmcp_inspector.errors import CommandError
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.log import Log
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Call, Log, State, events as ev
 from webmcp_inspector.tasks import spawn
 
 # The answer to a call that navigated comes once the new document is parsed.

@@ -1,15 +1,16 @@
 """Watches one target, a tab or an out-of-process iframe, and logs what happens in its frames."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from webmcp_inspector.browser.cdp import CdpSession, Handler, Params
+from webmcp_inspector.browser.cdp import CdpSession, Params
+from webmcp_inspector.browser.embed.prompts import LoginPrompt
 from webmcp_inspector.browser.observe import webmcp
 from webmcp_inspector.browser.observe.lost_calls import LostCalls
 from webmcp_inspector.browser.observe.worlds import IsolatedWorlds
 from webmcp_inspector.errors import CommandError
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.log import Log
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Log, State, events as ev
+from webmcp_inspector.tasks import spawn
 
 _POLICY_HEADERS = ("permissions-policy", "feature-policy")
 
@@ -44,10 +45,7 @@ class Observer:
         self.worlds = IsolatedWorlds(cdp, shared.world, shared.log, shared.state, self._lost_calls.form_submitted)
         self.worlds.surveyor.explain_block = self._explain_block
         # Nobody sees a headless browser's own login prompt, so unless the window asks, it is declined.
-        self.on_login: Handler = lambda params: cdp.post(
-            "Fetch.continueWithAuth",
-            {"requestId": params["requestId"], "authChallengeResponse": {"response": "CancelAuth"}},
-        )
+        self.on_login: Callable[[LoginPrompt], object] = lambda prompt: spawn(prompt.answer(None))
         self._shared = shared
         self._log = shared.log
         self._emit = shared.log.append
@@ -74,7 +72,7 @@ class Observer:
                 "Page.javascriptDialogClosed": self._dialog_closed,
                 "Network.responseReceived": self._response,
                 "Network.loadingFailed": self._request_failed,
-                "Fetch.authRequired": lambda params: self.on_login(params),
+                "Fetch.authRequired": lambda params: self.on_login(LoginPrompt(cdp, params)),
                 "Fetch.requestPaused": lambda p: cdp.post("Fetch.continueRequest", {"requestId": p["requestId"]}),
                 "Audits.issueAdded": self._issue,
                 "Inspector.targetCrashed": self._crashed,
@@ -136,9 +134,8 @@ class Observer:
 
     def _tool_invoked(self, params: Params) -> None:
         if self._owns(frame := params["frameId"]):
-            self._emit(
-                ev.ToolInvoked(self._log.now(), params["invocationId"], frame, params["toolName"], params["input"])
-            )
+            now = self._log.now()
+            self._emit(ev.ToolInvoked(now, params["invocationId"], frame, params["toolName"], params["input"]))
 
     def _tool_responded(self, params: Params) -> None:
         self._emit(webmcp.tool_responded(self._log.now(), params, self.cdp.message_size))
@@ -186,19 +183,8 @@ class Observer:
         if origin == "://":
             origin = parent.origin if parent and url.startswith("about:") else "null"
         self._shared.owners[frame["id"]] = self
-        status = self._statuses.pop(loader, 0)
-        self._emit(
-            ev.Navigated(
-                self._log.now(),
-                frame["id"],
-                frame.get("parentId"),
-                url or "about:blank",
-                origin,
-                arrival,
-                error,
-                status,
-            )
-        )
+        status, url, parent_id = self._statuses.pop(loader, 0), url or "about:blank", frame.get("parentId")
+        self._emit(ev.Navigated(self._log.now(), frame["id"], parent_id, url, origin, arrival, error, status))
 
     def _frame_attached(self, params: Params) -> None:
         # A new frame has a blank document at once, and scripts can register tools in it.
@@ -265,10 +251,8 @@ class Observer:
             self._load_errors[params["requestId"]] = params["errorText"]
 
     def _dialog_opened(self, params: Params) -> None:
-        default = params.get("defaultPrompt", "")
-        self._emit(
-            ev.DialogOpened(self._log.now(), self.tab, params["type"], params["message"], default, params["url"])
-        )
+        now, default = self._log.now(), params.get("defaultPrompt", "")
+        self._emit(ev.DialogOpened(now, self.tab, params["type"], params["message"], default, params["url"]))
 
     def _dialog_closed(self, params: Params) -> None:
         self._emit(ev.DialogClosed(self._log.now(), self.tab, params["result"], params.get("userInput", "")))

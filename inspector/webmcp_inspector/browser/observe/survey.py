@@ -7,10 +7,7 @@ from typing import Any
 from webmcp_inspector import jsontext
 from webmcp_inspector.browser.observe.reports import HINTS
 from webmcp_inspector.errors import CommandError
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.log import Log
-from webmcp_inspector.model.pages import Document
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Document, Log, State, events as ev
 from webmcp_inspector.tasks import Debouncer, spawn
 
 # One survey follows a run of changes, but a page that keeps changing still gets one.
@@ -69,9 +66,7 @@ class Surveyor:
         if document.parent is None and (title := str(answer["title"])[:500]) and title != document.tab.title:
             self._log.append(ev.TabRetitled(self._log.now(), frame, title))
         if everything and not answer["whole"] and not document.listed_problems:
-            message = (
-                f"Chromium does not say which tools {document.url[:200]} had before the inspector joined. Reload it."
-            )
+            message = f"Chromium does not list the tools that {document.url[:200]} had before we attached. Reload it."
             self._log.append(ev.ProblemListed(self._log.now(), frame, "unlisted", message))
         if everything and answer["whole"]:
             self._unlisted.pop(frame, None)
@@ -80,9 +75,8 @@ class Surveyor:
         # An answer about a registration that has since been replaced is stale; its toolchange asks again.
         self._add_details(document, [e for e in answer["tools"] if self._is_current(document, asked, e)])
         listed = {entry["name"] for entry in answer["tools"]}
-        emptied = [
-            t for t in asked.values() if (t.title or t.password_fields) and t.name not in listed and answer["whole"]
-        ]
+        detailed = (tool for tool in asked.values() if tool.title or tool.password_fields)
+        emptied = [tool for tool in detailed if tool.name not in listed and answer["whole"]]
         self._add_details(document, [{"name": t.name} for t in emptied if document.tools.get(t.name) is t])
         invalid_forms = tuple(ev.InvalidForm(*form) for form in answer["invalidForms"])
         if (support, answer["probed"], invalid_forms) != (document.support, document.probed, document.invalid_forms):
@@ -111,6 +105,5 @@ class Surveyor:
             known = (tool.title, tool.password_fields, tool.schema_too_deep)
             if schema is not None or (title, passwords, too_deep) != known:
                 now = self._log.now()
-                self._log.append(
-                    ev.ToolDetailed(now, document.frame, tool.name, title, False, schema, too_deep, passwords)
-                )
+                event = ev.ToolDetailed(now, document.frame, tool.name, title, False, schema, too_deep, passwords)
+                self._log.append(event)

@@ -19,19 +19,10 @@ _HINT_NAMES = {
 
 
 def tool_added(at: float, tool: Params) -> ev.ToolAdded:
-    node = tool.get("backendNodeId")
-    hints = tool.get("annotations")
-    return ev.ToolAdded(
-        at,
-        tool["frameId"],
-        tool["name"],
-        tool["description"],
-        tool.get("inputSchema"),
-        {_HINT_NAMES.get(key, key): value for key, value in hints.items() if value} if hints else {},
-        "script" if node is None else "form",
-        stack_of(tool.get("stackTrace")),
-        node,
-    )
+    node, stack = tool.get("backendNodeId"), stack_of(tool.get("stackTrace"))
+    hints = {_HINT_NAMES.get(key, key): value for key, value in (tool.get("annotations") or {}).items() if value}
+    definition = tool["name"], tool["description"], tool.get("inputSchema"), hints
+    return ev.ToolAdded(at, tool["frameId"], *definition, "script" if node is None else "form", stack, node)
 
 
 def tool_responded(at: float, params: Params, message_size: int) -> ev.ToolResponded:
@@ -56,11 +47,8 @@ def _parsed_if_missed(text: str) -> Any:
 
 def stack_of(trace: Params | None) -> tuple[ev.Location, ...]:
     frames = trace["callFrames"][:_MAX_STACK] if trace else ()
-    return tuple(
-        ev.Location(frame["url"], frame["lineNumber"] + 1, frame["columnNumber"] + 1, frame["functionName"])
-        for frame in frames
-        if frame["url"] != PROBE_URL
-    )
+    own = (frame for frame in frames if frame["url"] != PROBE_URL)
+    return tuple(ev.Location(f["url"], f["lineNumber"] + 1, f["columnNumber"] + 1, f["functionName"]) for f in own)
 
 
 def thrown(remote: Params) -> ev.ErrorDetails:

@@ -9,8 +9,7 @@ from webmcp_inspector.browser.cdp import CdpSession, Params
 from webmcp_inspector.browser.observe.reports import ReportReader
 from webmcp_inspector.browser.observe.survey import Surveyor
 from webmcp_inspector.errors import CommandError, TargetGone
-from webmcp_inspector.model.log import Log
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Log, State
 
 BINDING = "reportToInspector"
 _WATCH_FORM = "function () { inspector.watchForm(this); }"
@@ -42,10 +41,8 @@ class IsolatedWorlds:
 
     def install(self, script: str, binding: str = BINDING) -> None:
         self._cdp.post("Runtime.addBinding", {"name": binding, "executionContextName": self._name})
-        self._cdp.post(
-            "Page.addScriptToEvaluateOnNewDocument",
-            {"source": script, "worldName": self._name, "runImmediately": True},
-        )
+        params = {"source": script, "worldName": self._name, "runImmediately": True}
+        self._cdp.post("Page.addScriptToEvaluateOnNewDocument", params)
 
     def frames(self) -> list[str]:
         return list(self._contexts)
@@ -76,12 +73,7 @@ class IsolatedWorlds:
         if frame not in self._contexts:
             raise TargetGone
         source = f"inspector.{function}({', '.join(map(json.dumps, arguments))})"
-        return {
-            "expression": source,
-            "contextId": self._contexts[frame],
-            "returnByValue": True,
-            "awaitPromise": True,
-        }
+        return {"expression": source, "contextId": self._contexts[frame], "returnByValue": True, "awaitPromise": True}
 
     def watch_form(self, frame: str, node: int) -> None:
         """Pass a tool form to the observer script, which cannot find forms in shadow roots by itself in time."""
@@ -110,9 +102,8 @@ class IsolatedWorlds:
             frame = context["auxData"]["frameId"]
             self._readers.pop(self._contexts.get(frame, -1), None)
             self._contexts[frame] = context["id"]
-            self._readers[context["id"]] = ReportReader(
-                frame, self._log.append, self.surveyor.schedule_shallow, self._on_submit
-            )
+            reader = ReportReader(frame, self._log.append, self.surveyor.schedule_shallow, self._on_submit)
+            self._readers[context["id"]] = reader
             self.watch_tools(frame)
 
     def _forget(self, context: int) -> None:

@@ -1,11 +1,9 @@
 """Results as JUnit XML: a suite for each walkthrough, and a case for each step."""
 
-import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from webmcp_inspector.views.safe_text import escape_unprintable, one_line
 from webmcp_inspector.walkthrough.play.suite import WalkthroughResult
-
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def junit_xml(results: list[WalkthroughResult]) -> str:
@@ -21,14 +19,12 @@ def junit_xml(results: list[WalkthroughResult]) -> str:
             if report.status == "skipped":
                 SubElement(case, "skipped", message=report.message)
             elif report.status == "failed":
-                SubElement(
-                    case, "failure", message=" ".join(report.explanation.split())[:300]
-                ).text = report.explanation
+                SubElement(case, "failure", message=one_line(report.explanation, 300)).text = report.explanation
                 SubElement(case, "system-out").text = f"[[ATTACHMENT|{result.capture}]]" if result.capture else ""
         _count(suite, result.seconds)
     _count(root, sum(result.seconds for result in results))
     indent(root)
-    text = _NOT_XML.sub(lambda found: f"\\u{ord(found[0]):04x}", tostring(root, encoding="unicode"))
+    text = escape_unprintable(tostring(root, encoding="unicode"))
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
 
 

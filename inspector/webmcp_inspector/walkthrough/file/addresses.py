@@ -31,9 +31,7 @@ class Addresses:
         except BadInput:
             url = ""
         if not url.lower().startswith(("http://", "https://")):
-            raise BadInput(
-                f"A walkthrough opens only http and https addresses, not “{address}”. For a local page, pass --url."
-            )
+            raise BadInput(f"A walkthrough opens only http and https, not “{address}”. For a local page, pass --url.")
         return url
 
     def resolve(self, address: str) -> str:

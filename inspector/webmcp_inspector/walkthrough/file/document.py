@@ -13,8 +13,7 @@ from ruamel.yaml.error import YAMLError
 from webmcp_inspector import jsontext
 from webmcp_inspector.errors import BadInput, did_you_mean
 from webmcp_inspector.storage.files import read_user_file
-from webmcp_inspector.walkthrough.file import layout, yamltext
-from webmcp_inspector.walkthrough.file import steps as s
+from webmcp_inspector.walkthrough.file import layout, steps as s, yamltext
 from webmcp_inspector.walkthrough.file.validation import check_version, checked, is_text, step_at
 from webmcp_inspector.walkthrough.file.variables import from_environment, names_in
 from webmcp_inspector.walkthrough.file.yamltext import YamlError
@@ -73,9 +72,7 @@ class Walkthrough:
         try:
             yield
         except YamlError as error:
-            raise BadInput(
-                f"{name}:{error.line}: {error.message}" if name else f"Line {error.line}: {error.message}"
-            ) from None
+            raise BadInput(f"{f'{name}:' if name else 'Line '}{error.line}: {error.message}") from None
 
     def rewrite_all(self, text: str) -> None:
         text = text if text.endswith("\n") else text + "\n"
@@ -96,20 +93,16 @@ class Walkthrough:
             if isinstance(block.step, s.CallStep) and block.step.id:
                 ids.add(block.step.id)
             elif isinstance(block.step, s.Await | s.Cancel) and block.step.id not in ids:
+                hint = did_you_mean(block.step.id, ids)
                 with self._explained(self.path):
-                    raise YamlError(
-                        line, f"no earlier call has the id {block.step.id}.{did_you_mean(block.step.id, ids)}"
-                    )
+                    raise YamlError(line, f"no earlier call has the id {block.step.id}.{hint}")
 
     def required_variables(self) -> list[str]:
         """Return the variables that are used before any step saves them."""
         needed, saved = names_in(self.header.url), set[str]()
         for block in self.blocks:
-            needed += [
-                name
-                for name in names_in([block.raw, list(block.raw.get("expect", {}).get("paths", ()))])
-                if name not in saved
-            ]
+            used = names_in([block.raw, list(block.raw.get("expect", {}).get("paths", ()))])
+            needed += [name for name in used if name not in saved]
             saved.update(block.raw.get("save", ()))
         return list(dict.fromkeys(needed))
 
@@ -186,8 +179,7 @@ class Walkthrough:
             starts = [0, *layout.item_starts(lines, parsed.node)[1:]] if raws else []
             texts = (textwrap.indent(each, self._indent) for each in layout.cut(lines, starts, len(lines)))
             found = list(map(StepBlock, texts, raws, steps))
-        if not found or not textwrap.dedent(found[0].text).split("\n")[
-            layout.comment_lines(text.split("\n"))
-        ].startswith("-"):
+        comments = layout.comment_lines(text.split("\n"))
+        if not found or not textwrap.dedent(found[0].text).split("\n")[comments].startswith("-"):
             raise BadInput("A step begins with a dash, as in “- call: search”.")
         return found

@@ -37,9 +37,9 @@ def item_starts(lines: list[str], sequence: Any) -> list[int]:
     for number in range(first, last):
         if lines[number][: column + 2].rstrip() == " " * column + "-":
             while (
-                number > 0
+                number
                 and _is_comment_or_blank(above := lines[number - 1])
-                and not above.startswith(" " * (column + 1))
+                and above[: column + 1] != " " * (column + 1)
             ):
                 number -= 1
             starts.append(number)

@@ -217,23 +217,14 @@ class ManualCheck(Step):
     """What a person should check. An unattended run skips it, and never passes it."""
 
 
-ACTIONS: dict[str, type[Step]] = {
-    "call": CallStep,
-    "await": Await,
-    "cancel": Cancel,
-    "drill": Drill,
-    "goto": Goto,
-    "history": History,
-    "click": Click,
-    "fill": Fill,
-    "select": Select,
-    "press": Press,
-    "dialog": Dialog,
-    "note": Note,
-    "check": ManualCheck,
-    "expect_tools": ExpectTools,
-    "expect_text": ExpectText,
-    "expect_findings": ExpectFindings,
+def _key_of(kind: type[Step]) -> str:
+    name = next(iter(kind.__annotations__))
+    return kind.model_fields[name].alias or name
+
+
+# Each kind of step by its key in a file, which is its first field.
+ACTIONS = {
+    _key_of(kind): kind for kind in (*CheckedStep.__subclasses__(), *Step.__subclasses__()) if kind is not CheckedStep
 }
 
 

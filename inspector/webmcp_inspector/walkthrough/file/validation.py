@@ -41,9 +41,8 @@ def checked(
     if first["type"] == "extra_forbidden":
         own = [field.alias or name for name, field in model.model_fields.items()]
         keys = own if len(place) == 1 else [name for each in inner for name in each.model_fields]
-        nested = (
-            " It belongs under expect." if key in s.Expect.model_fields and "expect" in own and len(place) == 1 else ""
-        )
+        is_misplaced = key in s.Expect.model_fields and "expect" in own and len(place) == 1
+        nested = " It belongs under expect." if is_misplaced else ""
         known = f" The keys here are {', '.join(own)}." if len(place) == 1 else ""
         message = f"{key} is not a known key here.{nested or did_you_mean(key, set(keys) - {key}) or known}"
     elif first["type"] == "missing":
@@ -67,9 +66,8 @@ def step_at(value: Any, parsed: Parsed, path: ValuePath) -> s.Step:
     if (action := next((key for key in value if key in s.ACTIONS), None)) is None:
         hint = next(filter(None, (did_you_mean(key, s.ACTIONS) for key in value)), f" They are {', '.join(s.ACTIONS)}.")
         raise YamlError(line_at(parsed, path), f"{next(iter(value))} is not an action.{hint}")
-    if action != "cancel" and (
-        second := next((k for k in value if k in s.ACTIONS and k not in (action, "cancel")), None)
-    ):
+    others = (key for key in value if key in s.ACTIONS and key not in (action, "cancel"))
+    if action != "cancel" and (second := next(others, None)):
         raise YamlError(line_at(parsed, (*path, second)), f"{second} is a step of its own. Begin it with a dash.")
     return checked(s.ACTIONS[action], value, parsed, path)
 

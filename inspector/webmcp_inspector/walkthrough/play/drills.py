@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from webmcp_inspector.errors import CallDeclined
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call, Tool
 from webmcp_inspector.model.lookup import current_registration
-from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.schema.fields import Field
 from webmcp_inspector.schema.validate import validate
 from webmcp_inspector.session.live import LiveSession
@@ -42,15 +41,7 @@ async def run_drill(
     if confirm and not tool.annotations.get("readOnlyHint") and not await confirm():
         raise CallDeclined(f"The drill on {tool.name} was not confirmed.")
     drill = _Drill(session, tool, arguments, timeout)
-    drills: dict[DrillName, Callable[[], Awaitable[StepResult]]] = {
-        "cancel-at-activation": lambda: drill.cancel(0),
-        "cancel-midway": lambda: drill.cancel(drill.last_duration() / 2),
-        "fire-twice": drill.fire_twice,
-        "navigate-away": drill.navigate_away,
-        "missing-required": drill.omit_required,
-        "wrong-type": drill.send_wrong_type,
-    }
-    result = await drills[name]()
+    result: StepResult = await getattr(drill, name.replace("-", "_"))()
     if result.call:
         session.add_note(result.call, f"Drill “{TITLES[name]}”: {result.message}")
     return result
@@ -58,6 +49,8 @@ async def run_drill(
 
 @dataclass
 class _Drill:
+    """Has a method for each `DrillName`."""
+
     session: LiveSession
     tool: Tool
     arguments: dict[str, Any]
@@ -68,11 +61,15 @@ class _Drill:
         await self.session.until(lambda: call.has_started, self.timeout)
         return call
 
-    def last_duration(self) -> float:
-        calls = (call for call in reversed(self.session.state.calls) if call.name == self.tool.name)
-        return next((call.duration or 0 for call in calls if call.outcome == "completed"), _ASSUMED_DURATION_MS)
+    async def cancel_at_activation(self) -> StepResult:
+        return await self._cancel(0)
 
-    async def cancel(self, after_ms: float) -> StepResult:
+    async def cancel_midway(self) -> StepResult:
+        calls = (call for call in reversed(self.session.state.calls) if call.name == self.tool.name)
+        durations = (call.duration or 0 for call in calls if call.outcome == "completed")
+        return await self._cancel(next(durations, _ASSUMED_DURATION_MS) / 2)
+
+    async def _cancel(self, after_ms: float) -> StepResult:
         call = await self._start_call()
         await self.session.finish(call, timeout=self.timeout + after_ms / 1000, cancel_after_ms=after_ms)
         after = wording.duration(call.settled_after_abort or 0)
@@ -96,16 +93,14 @@ class _Drill:
         outcomes = {call.outcome for call in calls}
         both = f"The first: {_status(first)}. The second: {_status(second)}."
         if outcomes == {"completed"} and self.tool.consequential:
-            return StepResult(
-                "failed", "Both calls went through, so what cannot be undone was done twice.", call=second
-            )
+            twice = "Both calls went through, so what cannot be undone was done twice."
+            return StepResult("failed", twice, call=second)
         if outcomes == {"completed"}:
             results = "the same result" if first.output == second.output else "different results"
             return StepResult("passed", f"Both calls completed, with {results}.", call=second)
         if "returned_error" in outcomes and first.outcome != second.outcome and "failed" not in outcomes:
-            return StepResult(
-                "passed", f"One call was refused with an error that an agent can read. {both}", call=second
-            )
+            refused = "One call was refused with an error that an agent can read."
+            return StepResult("passed", f"{refused} {both}", call=second)
         if "completed" in outcomes and outcomes & {"failed", "timed_out"}:
             return StepResult("failed", f"One call got no readable answer. {both}", call=second)
         return StepResult("skipped", both, call=second)
@@ -122,13 +117,13 @@ class _Drill:
         back = "The tool came back" if current_registration(session.state, self.tool) else "The tool is not offered"
         return StepResult("passed", f"The agent gets no answer, as with any page. {back} after the reload.", call=call)
 
-    async def omit_required(self) -> StepResult:
+    async def missing_required(self) -> StepResult:
         members = Field.root(self.tool.schema).members(self.arguments)
         if (name := next((each for each in members.names if each in members.required), None)) is None:
             return StepResult("skipped", "The schema requires nothing.")
         return await self._send_invalid({k: v for k, v in self.arguments.items() if k != name}, f"without {name}")
 
-    async def send_wrong_type(self) -> StepResult:
+    async def wrong_type(self) -> StepResult:
         root = Field.root(self.tool.schema)
         for name in (*self.arguments, *root.members(self.arguments).names[:100]):
             for wrong, noun in (("not a number", "text"), (12345, "a number")):

@@ -5,10 +5,9 @@ from itertools import groupby
 from typing import Any
 
 from webmcp_inspector.lint.rules import Finding
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call, State
 from webmcp_inspector.model.envelopes import unwrap
 from webmcp_inspector.model.lookup import matching_tools
-from webmcp_inspector.model.state import State
 from webmcp_inspector.schema.values import UNSET
 from webmcp_inspector.session.base import Session
 from webmcp_inspector.views.lifecycle import milestones
@@ -53,9 +52,8 @@ def _checks(expect: Expect, state: State, call: Call) -> Iterator[Mismatch | Non
     if "output" in stated:
         payload = unwrap(call.output) if call.has_output else UNSET
         # Where the envelope holds plain text, its own keys can mean nothing else.
-        of_envelope = (
-            isinstance(payload, str) and isinstance(expect.output, dict) and _ENVELOPE_KEYS & expect.output.keys()
-        )
+        expected_keys = expect.output.keys() if isinstance(expect.output, dict) else ()
+        of_envelope = isinstance(payload, str) and not _ENVELOPE_KEYS.isdisjoint(expected_keys)
         yield mismatch(expect.output, call.output if of_envelope else payload, "output")
     for query, expected in expect.paths.items():
         yield mismatch(expected, output_at(query, call), query)
@@ -69,8 +67,5 @@ def _checks(expect: Expect, state: State, call: Call) -> Iterator[Mismatch | Non
         yield mismatch(expect.cancel, call.verdict, "cancel")
     if expect.events is not None:
         watched = {"toolactivated", "toolcancel", *expect.events}
-        seen = [
-            name
-            for name, _ in groupby(milestone.type for milestone in milestones(state, call) if milestone.type in watched)
-        ]
+        seen = [name for name, _ in groupby(each.type for each in milestones(state, call) if each.type in watched)]
         yield None if seen == expect.events else Mismatch("events", expect.events, seen)

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self
 
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import Call, State
 from webmcp_inspector.redaction.redactor import Redactor
 from webmcp_inspector.redaction.secrets import MASK, is_secret_name
 from webmcp_inspector.schema.values import UNSET

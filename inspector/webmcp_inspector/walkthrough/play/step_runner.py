@@ -8,9 +8,8 @@ from webmcp_inspector import jsontext
 from webmcp_inspector.errors import PageCheckFailed, PageUnreachable
 from webmcp_inspector.lint.config import LintConfig
 from webmcp_inspector.lint.linter import findings_of
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call, Tab, Tool
 from webmcp_inspector.model.events import Caller
-from webmcp_inspector.model.pages import Tab, Tool
 from webmcp_inspector.schema.values import UNSET
 from webmcp_inspector.session.live import LiveSession
 from webmcp_inspector.views import wording

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from webmcp_inspector.errors import BadInput, InspectorError
-from webmcp_inspector.model.state import State
+from webmcp_inspector.model import State
 from webmcp_inspector.options import BrowserOptions
 from webmcp_inspector.session.live import LiveSession
 from webmcp_inspector.session.target import is_local
@@ -39,9 +39,8 @@ class WalkthroughResult:
     def status(self) -> StepStatus:
         """A note checks nothing, so a walkthrough does not pass by its notes alone."""
         blocks = self.walkthrough.blocks
-        statuses = {
-            each.status for each in self.reports if "note" not in blocks[each.index].raw or each.status == "failed"
-        }
+        counted = (each for each in self.reports if "note" not in blocks[each.index].raw or each.status == "failed")
+        statuses = {each.status for each in counted}
         return "failed" if self.error or "failed" in statuses else "passed" if "passed" in statuses else "skipped"
 
 
@@ -63,9 +62,8 @@ class SuiteRunner:
         """Raise BadInput for anything that can be known to be wrong before a browser starts."""
         walkthrough.check_runnable()
         for name in walkthrough.missing_variables(self.variables):
-            raise BadInput(
-                f"{walkthrough.path} needs ${{{name}}}. Pass --var {name}=… or set {environment_name(name)}."
-            )
+            advice = f"Pass --var {name}=… or set {environment_name(name)}."
+            raise BadInput(f"{walkthrough.path} needs ${{{name}}}. {advice}")
         try:
             walkthrough_options(walkthrough, self.variables, self.url)
         except BadInput as error:

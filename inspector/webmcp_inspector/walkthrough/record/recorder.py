@@ -7,11 +7,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from webmcp_inspector.errors import BadInput
-from webmcp_inspector.model import events as ev
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call, Document, State, Tool, events as ev
 from webmcp_inspector.model.lookup import lookup_name, matching_tools
-from webmcp_inspector.model.pages import Document, Tool
-from webmcp_inspector.model.state import State
 from webmcp_inspector.redaction.secrets import is_secret_name
 from webmcp_inspector.session.live import LiveSession
 from webmcp_inspector.session.target import resolve_url
@@ -80,9 +77,8 @@ class Recorder:
             added, removed = sorted(names - self._names)[:_MAX_NAMES], sorted(self._names - names)[:_MAX_NAMES]
             self._names = names
             self.end_typing()
-            self._walkthrough.append(
-                {"expect_tools": {k: v for k, v in (("present", added), ("absent", removed)) if v}}
-            )
+            changes = {key: names for key, names in (("present", added), ("absent", removed)) if names}
+            self._walkthrough.append({"expect_tools": changes})
 
     def _tool_names(self) -> set[str]:
         return {tool.name for document in self._session.state.documents.values() for tool in document.tools.values()}
@@ -189,9 +185,8 @@ class Recorder:
 
     def _write_typing(self, block: StepBlock, event: ev.PersonActed) -> None:
         secret = next(filter(is_secret_name, event.names), None)
-        value = (
-            self._extractor.secret(secret, event.value) if secret and event.value else self._extractor.text(event.value)
-        )
+        typed = event.value
+        value = self._extractor.secret(secret, typed) if secret and typed else self._extractor.text(typed)
         if block in self._walkthrough.blocks and block.raw.get("value") != value:
             self._walkthrough.set(block, "value", value=value)
 
@@ -207,7 +202,5 @@ def tool_keys(state: State, tool: Tool, key: str) -> dict[str, str]:
     name, part, family = lookup_name(tool), _frame_name(tool.document), tool.document.tab.family
     if len(tools := matching_tools(state, name, None, family)) < 2 or tool not in tools:
         return {key: name}
-    return {
-        key: name,
-        "frame": part if matching_tools(state, name, part, family) == [tool] else f"#{tools.index(tool) + 1}",
-    }
+    is_unique = matching_tools(state, name, part, family) == [tool]
+    return {key: name, "frame": part if is_unique else f"#{tools.index(tool) + 1}"}

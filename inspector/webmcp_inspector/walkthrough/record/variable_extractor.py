@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from webmcp_inspector import jsontext
-from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model import Tool
 from webmcp_inspector.redaction.redactor import Redactor
 from webmcp_inspector.redaction.secrets import MASK, secrets_of_call, split_words, with_replaced
 from webmcp_inspector.walkthrough.file.document import Walkthrough
@@ -31,9 +31,7 @@ class VariableExtractor:
         return f"${{{name}}}" if isinstance(value, str) else f"${{{name}:json}}"
 
     def text(self, text: str) -> str:
-        if len(text) >= _MIN_SAVED_LENGTH and (
-            name := next((n for n, each in self.saved.items() if each == text), None)
-        ):
+        if len(text) >= _MIN_SAVED_LENGTH and (name := next((n for n, v in self.saved.items() if v == text), None)):
             return f"${{{name}}}"
         return self._without_secrets(escaped(text))
 

@@ -1,5 +1,6 @@
 """Controls that are chosen from: booleans, enums and multi-selects."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QStringListModel, Qt
@@ -9,17 +10,9 @@ from PySide6.QtWidgets import QComboBox, QCompleter, QLineEdit, QListView, QList
 from webmcp_inspector import jsontext
 from webmcp_inspector.schema.fields import Option
 from webmcp_inspector.schema.values import UNSET
+from webmcp_inspector.views.safe_text import printable
 from webmcp_inspector_ui.gui.forms.editor import Binding, Editor, is_absent, ranked
-from webmcp_inspector_ui.gui.widgets.basics import (
-    STRETCH,
-    Label,
-    button,
-    column,
-    in_frame,
-    printable,
-    row,
-    set_style,
-)
+from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, column, in_frame, row, set_style
 
 SEARCHABLE_FROM = 13
 _MAX_CHECK_ROWS = 200
@@ -87,10 +80,7 @@ class Dropdown(QComboBox):
 class BooleanEditor(Editor):
     def __init__(self, binding: Binding) -> None:
         super().__init__(binding)
-        self.buttons = {
-            True: button("true", lambda: self._toggle(True)),
-            False: button("false", lambda: self._toggle(False)),
-        }
+        self.buttons = {value: button(str(value).lower(), partial(self._toggle, value)) for value in (True, False)}
         self._absence = Label(tone="muted", wrap=False)
         self.widget = in_frame(row(*self.buttons.values(), self._absence, STRETCH))
         for each in self.buttons.values():
@@ -114,9 +104,8 @@ def _options(binding: Binding) -> list[Option]:
 
 
 def _is_choice(binding: Binding, value: Any) -> bool:
-    return binding.field.kind in ("enum", "null") and (
-        is_absent(value) or index_of(_options(binding), value) is not None
-    )
+    is_enum = binding.field.kind in ("enum", "null")
+    return is_enum and (is_absent(value) or index_of(_options(binding), value) is not None)
 
 
 @ranked(10, _is_choice)
@@ -186,9 +175,8 @@ class MultiSelectEditor(Editor):
         chosen = {index_of(self._options, item) for item in self._items()}
         self.list.blockSignals(True)
         for position, index in enumerate(self._listed):
-            self.list.item(position).setCheckState(
-                Qt.CheckState.Checked if index in chosen else Qt.CheckState.Unchecked
-            )
+            state = Qt.CheckState.Checked if index in chosen else Qt.CheckState.Unchecked
+            self.list.item(position).setCheckState(state)
         self.list.blockSignals(False)
 
     def update_from_binding(self) -> None:
@@ -197,13 +185,11 @@ class MultiSelectEditor(Editor):
             self._options = options
             self._fill()
             self.search.setVisible(len(options) >= SEARCHABLE_FROM)
-            self.list.setFixedHeight(
-                min(len(options), _VISIBLE_CHECK_ROWS) * (self.list.fontMetrics().height() + 7) + 8
-            )
+            row_height = self.list.fontMetrics().height() + 7
+            self.list.setFixedHeight(min(len(options), _VISIBLE_CHECK_ROWS) * row_height + 8)
         self._update_check_marks()
-        self._absence.set_text(
-            binding.absence or (f"{len(binding.value)} chosen" if binding.value else "[] (empty list)")
-        )
+        count = len(self._items())
+        self._absence.set_text(binding.absence or (f"{count} chosen" if count else "[] (empty list)"))
         self.list.setAccessibleName(binding.name)
         self.search.setAccessibleName(f"Search the choices of {binding.name}")
 

@@ -10,11 +10,12 @@ from webmcp_inspector.schema.draft import opened_value
 from webmcp_inspector.schema.fields import Field
 from webmcp_inspector.schema.labels import branch_labels
 from webmcp_inspector.schema.values import UNSET
+from webmcp_inspector.views.safe_text import printable
 from webmcp_inspector_ui.gui.forms.choices import Dropdown
 from webmcp_inspector_ui.gui.forms.editor import Binding, Editor, is_absent, ranked
 from webmcp_inspector_ui.gui.forms.masking import masked_value
 from webmcp_inspector_ui.gui.forms.rows import EntryRow, FieldRow, ItemRow, Slot
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, column, discard, in_frame, printable, row
+from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, column, discard, in_frame, line_edit, row
 
 # Rows appear a page at a time, and deeper levels open in place of the form, so any schema shows quickly.
 PAGE = 30
@@ -94,9 +95,8 @@ class ObjectEditor(GroupEditor):
 
     def _is_open(self) -> bool:
         binding = self.binding
-        unasked = (
-            binding.value is UNSET and (binding.required or binding.level > 0) and binding.depth <= _OPEN_WHILE_ABSENT
-        )
+        is_expected = binding.required or binding.level > 0
+        unasked = binding.value is UNSET and is_expected and binding.depth <= _OPEN_WHILE_ABSENT
         return isinstance(binding.value, dict) or unasked or binding.depth == 0
 
     def update_from_binding(self) -> None:
@@ -114,25 +114,21 @@ class ObjectEditor(GroupEditor):
 
         def binding_of(key: tuple[str, bool]) -> Binding:
             name, known = key
-            return binding.child(
-                name, members.field.member(name), required=name in members.required, keeps_row=not known
-            )
+            field = members.field.member(name)
+            return binding.child(name, field, required=name in members.required, keeps_row=not known)
 
         self.show_rows(keys, binding_of, self._make_row)
         nothing = all(member is UNSET for member in value.values())
         state = binding.absence or ("{} (empty object)" if nothing else "") if binding.depth else ""
         takes_keys = members.field.is_map and (binding.depth > 0 or bool(shape.parts[0]))
-        self.show_footer(
-            state or ("" if keys or binding.depth else "This tool declares no input."),
-            "+ Add a key" if takes_keys else "",
-        )
+        state = state or ("" if keys or binding.depth else "This tool declares no input.")
+        self.show_footer(state, "+ Add a key" if takes_keys else "")
 
     def _searched(
         self, keys: list[tuple[str, bool]], value: dict[str, Any], required: frozenset[str]
     ) -> list[tuple[str, bool]]:
         if self.search is None:
-            self.search = QLineEdit(placeholderText="Find a field", clearButtonEnabled=True)
-            self.search.setAccessibleName(f"Find a field in {self.binding.name}")
+            self.search = line_edit(f"Find a field in {self.binding.name}", "Find a field", search=True)
             self.search.textChanged.connect(lambda: self.binding.form.edited(None))
             self._column.insertWidget(0, self.search)
         if words := self.search.text().lower():
@@ -169,12 +165,8 @@ class ObjectEditor(GroupEditor):
 @ranked(10, lambda binding, value: binding.field.kind == "array" and (is_absent(value) or isinstance(value, list)))
 class ArrayEditor(GroupEditor):
     def _is_open(self) -> bool:
-        binding = self.binding
-        return (
-            isinstance(binding.value, list)
-            or not binding.field.shape.tuple_length
-            or binding.depth <= _OPEN_WHILE_ABSENT
-        )
+        binding, is_tuple = self.binding, self.binding.field.shape.tuple_length
+        return isinstance(binding.value, list) or not is_tuple or binding.depth <= _OPEN_WHILE_ABSENT
 
     def update_from_binding(self) -> None:
         binding, shape = self.binding, self.binding.field.shape
@@ -236,9 +228,8 @@ class UnionEditor(Editor):
         if shape is not self._labelled:
             self._labelled, self._labels = shape, [printable(label) for label in branch_labels(shape)]
         index = binding.form.draft.branch(binding.path, shape, binding.level)
-        nothing = (
-            f"{binding.absence} · choose a kind" if index is None else "not sent" if binding.path else "start again"
-        )
+        unchoose = "not sent" if binding.path else "start again"
+        nothing = f"{binding.absence} · choose a kind" if index is None else unchoose
         self.picker.show_choices(nothing, self._labels, index)
         self.picker.setAccessibleName(f"Kind of {binding.name}")
         self.slot.update_from_binding(None if index is None else binding.branch(shape.branches[index]))
@@ -247,12 +238,11 @@ class UnionEditor(Editor):
         self.picker.setFocus()
 
 
-@ranked(
-    50,
-    lambda binding, value: (
-        binding.depth > MAX_INDENT and isinstance(value, dict | list) and binding.field.kind != "any"
-    ),
-)
+def _is_too_deep(binding: Binding, value: Any) -> bool:
+    return binding.depth > MAX_INDENT and isinstance(value, dict | list) and binding.field.kind != "any"
+
+
+@ranked(50, _is_too_deep)
 class DeeperEditor(Editor):
     """Stands in for a deeply nested value, with a button that opens it in place of the form."""
 

@@ -5,10 +5,10 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from webmcp_inspector import jsontext
-from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model import Tool
 from webmcp_inspector.redaction.secrets import MASK, with_replaced
 from webmcp_inspector.schema.example import example
 from webmcp_inspector.storage.presets import PRESETS, delete_preset, save_preset
@@ -16,7 +16,7 @@ from webmcp_inspector.views import wording
 from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.forms.editor import Form
 from webmcp_inspector_ui.gui.forms.masking import secrets_of
-from webmcp_inspector_ui.gui.widgets.basics import add_item
+from webmcp_inspector_ui.gui.widgets.basics import add_item, line_edit
 from webmcp_inspector_ui.gui.widgets.messages import Question, show_dialog
 
 _MAX_EARLIER = 12
@@ -72,19 +72,18 @@ class InputsMenu:
             self._controller.error_raised.emit(unreadable)
         for name, value in presets.items():
             add_item(menu, name, partial(self.use, value))
-        add_item(menu, "Save as a preset…", lambda: self._controller.run_task(self._save()))
+        add_item(menu, "Save as a preset…", self._controller.action(self._save))
         if presets:
             deleting = menu.addMenu("Delete a preset")
             for name in presets:
-                add_item(deleting, name, partial(self._controller.run, partial(delete_preset, self._tool, name)))
+                add_item(deleting, name, self._controller.action(delete_preset, self._tool, name))
 
     async def _save(self) -> None:
         value = self._form.draft.payload()
         detail = f"It is kept for {self._tool.name} on {self._tool.document.origin}, and replaces one of the same name."
         if secrets := len(secrets_of(self._form, value)):
             detail += f" It leaves out {wording.count(secrets, 'secret')}."
-        name = QLineEdit(placeholderText="Name")
-        name.setAccessibleName("Name of the preset")
+        name = line_edit("Name of the preset", "Name")
         question = Question(self._parent, "Save this input as a preset", detail, "Save", name)
         question.yes.setEnabled(False)
         name.textChanged.connect(lambda text: question.yes.setEnabled(bool(text.strip())))

@@ -38,7 +38,7 @@ class JsonView(QWidget):
 
     def _typed(self) -> None:
         if form := self._form:
-            read_json(form, (), self.editor.exact_text())
+            read_json(form, (), self.editor.text())
             form.as_json.clear()
             self._shown = _text_of(form)
             self.show_form(form)

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from webmcp_inspector import jsontext
 from webmcp_inspector.errors import BadInput
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model import Call, Tool
 from webmcp_inspector.schema.draft import Draft
 from webmcp_inspector.schema.fields import Field
 from webmcp_inspector.schema.values import path_text
@@ -24,10 +23,12 @@ from webmcp_inspector_ui.gui.widgets.basics import (
     Label,
     button,
     column,
+    heading,
     in_frame,
     in_scroll_area,
     popup_menu,
     row,
+    tabs,
 )
 from webmcp_inspector_ui.gui.widgets.code import MAX_SHOWN, Code
 from webmcp_inspector_ui.gui.widgets.messages import Banner, Placeholder
@@ -57,9 +58,8 @@ class ToolPanel(QStackedWidget):
         self.run_button = button("", self.run, style="primary")
         self.run_button.setToolTip("Ctrl+Enter")
         self.cancel_button = button("Cancel", self.cancel_latest)
-        self.inputs_button = button(
-            "Inputs ▾", lambda: popup_menu(self.inputs_button, self.inputs().fill), style="link"
-        )
+        self.inputs_button = button("Inputs ▾", style="link")
+        self.inputs_button.clicked.connect(lambda: popup_menu(self.inputs_button, self.inputs().fill))
         self.drills_button, self.drill_banner = button("Drills ▾", style="link"), Banner()
         self._lay_out()
         self.form_view.edited.connect(self._show_payload)
@@ -68,24 +68,14 @@ class ToolPanel(QStackedWidget):
         controller.selection.tool_changed.connect(self._show_tool)
 
     def _lay_out(self) -> None:
-        heading = column(self.name, self.description, spacing=3)
-        self._form_page = in_scroll_area(
-            column(heading, self.notice, self.form_view, STRETCH, margins=(14, 12, 12, 8), spacing=8)
-        )
-        self.tabs = QTabWidget()
-        pages = {
-            "Form": self._form_page,
-            "JSON": self.json_view,
-            "Schema": self.schema_view,
-            "Source": self.source_view,
-        }
-        for title, page in pages.items():
-            self.tabs.addTab(page, title)
+        parts = column(self.name, self.description, spacing=3), self.notice, self.form_view, STRETCH
+        self._form_page = in_scroll_area(column(*parts, margins=(14, 12, 12, 8), spacing=8))
+        pages = {"JSON": self.json_view, "Schema": self.schema_view, "Source": self.source_view}
+        self.tabs = tabs({"Form": self._form_page, **pages})
         buttons = row(self.run_button, self.cancel_button, STRETCH, self.inputs_button, self.drills_button)
-        self.will_send = in_frame(column(Label("WILL SEND", tone="muted", size=10, bold=True), self.payload, spacing=3))
-        footer = in_frame(
-            column(self.drill_banner, self.will_send, buttons, margins=(12, 7, 12, 9), spacing=8), "footer"
-        )
+        self.will_send = in_frame(column(heading("Will send"), self.payload, spacing=3))
+        layout = column(self.drill_banner, self.will_send, buttons, margins=(12, 7, 12, 9), spacing=8)
+        footer = in_frame(layout, "footer")
         self.addWidget(self.placeholder)
         self.addWidget(in_frame(column(self.tabs, footer)))
 
@@ -149,24 +139,18 @@ class ToolPanel(QStackedWidget):
     def _show_notice(self, tool: Tool) -> None:
         draft = self.form.draft
         if unparsed := draft.unparsed.get(()):
-            buttons = [
-                ("Fix it", lambda: self.tabs.setCurrentWidget(self.json_view)),
-                ("Discard it", self._discard_json),
-            ]
+            fix = "Fix it", lambda: self.tabs.setCurrentWidget(self.json_view)
+            buttons = [fix, ("Discard it", self._discard_json)]
             self.notice.show_message("bad", "The JSON view has text that cannot be read.", unparsed[1], buttons)
         elif tool.removed_at is not None:
             kept = "" if self._controller.recorded else " Your input is kept for when it comes back."
             self.notice.show_message("warn", "This registration has ended.", f"{wording.removal_text(tool)}.{kept}")
         elif tool.schema_too_deep:
-            self.notice.show_message(
-                "warn",
-                "The schema is nested too deeply,",
-                "so the browser gives an agent none. Use the JSON view.",
-            )
+            detail = "so the browser gives an agent none. Use the JSON view."
+            self.notice.show_message("warn", "The schema is nested too deeply,", detail)
         elif errors := draft.root.validator.schema.errors:
-            self.notice.show_message(
-                "warn", "The schema has errors; those parts are not checked.", "\n".join(map(str, errors[:3]))
-            )
+            detail = "\n".join(map(str, errors[:3]))
+            self.notice.show_message("warn", "The schema has errors; those parts are not checked.", detail)
         elif tool.kind == "polyfill":
             self.notice.show_message("info", "", wording.POLYFILL_NOTE)
         else:
@@ -179,7 +163,7 @@ class ToolPanel(QStackedWidget):
     def checked_payload(self) -> dict[str, Any]:
         if (path := stray_mask(self.form)) is not None:
             raise BadInput(
-                f"{path_text(path)} holds part of a mask, not the secret. Type it again, or use Inputs, Show secrets."
+                f"{path_text(path)} holds part of a mask. Type the secret again, or use Inputs, Show secrets."
             )
         return self.form.draft.payload()
 

@@ -10,6 +10,7 @@ from webmcp_inspector import jsontext
 from webmcp_inspector.redaction.secrets import is_secret
 from webmcp_inspector.schema.labels import type_label
 from webmcp_inspector.schema.values import UNSET
+from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector_ui.gui.forms.editor import Binding, Editor, editor_for
 from webmcp_inspector_ui.gui.forms.texts import JsonEditor, ProseEditor
 from webmcp_inspector_ui.gui.widgets.basics import (
@@ -18,7 +19,7 @@ from webmcp_inspector_ui.gui.widgets.basics import (
     column,
     discard,
     icon_button,
-    one_line,
+    line_edit,
     popup_menu,
     row,
     set_style,
@@ -84,11 +85,6 @@ class FieldRow(QWidget):
         self._notes: dict[str, Label] = {}
         self._described: tuple[Any, ...] = ()
 
-    @property
-    def message(self) -> str:
-        note = self._notes.get("message")
-        return note.text() if note else ""
-
     def update_from_binding(self, binding: Binding) -> None:
         self.binding = binding
         if (described := (binding.field, binding.required, binding.path)) != self._described:
@@ -129,12 +125,8 @@ class FieldRow(QWidget):
     def fill_menu(self, menu: QMenu) -> None:
         binding, form = self.binding, self.binding.form
         value, kind = binding.value, self.slot.editor.binding.field.kind if self.slot.editor else binding.field.kind
-        add_item(
-            menu,
-            "Do not send",
-            lambda: binding.set_value(UNSET),
-            enabled=value is not UNSET or binding.path in form.draft.unparsed,
-        )
+        has_content = value is not UNSET or binding.path in form.draft.unparsed
+        add_item(menu, "Do not send", lambda: binding.set_value(UNSET), enabled=has_content)
         add_item(menu, "Send null", lambda: binding.set_value(None), enabled=value is not None)
         kinds = [branch.kind for branch in binding.field.shape.branches] if kind == "union" else [kind]
         for text, make in (entry for each, entry in _EMPTY_VALUES.items() if each in kinds):
@@ -144,9 +136,7 @@ class FieldRow(QWidget):
         menu.addSeparator()
         as_json = isinstance(self.slot.editor, JsonEditor)
         can_switch = not as_json or (binding.path in form.as_json and binding.path not in form.draft.unparsed)
-        toggle = add_item(menu, "Edit as JSON", self._toggle_json, enabled=can_switch)
-        toggle.setCheckable(True)
-        toggle.setChecked(as_json)
+        add_item(menu, "Edit as JSON", self._toggle_json, enabled=can_switch, checked=as_json)
 
     def _toggle_json(self) -> None:
         self.binding.form.as_json ^= {self.binding.path}
@@ -193,10 +183,9 @@ class EntryRow(FieldRow):
         super().__init__(binding)
         self._is_taken, self._on_rename = is_taken, on_rename
         self._name.hide()
-        self.key = QLineEdit(placeholderText='"" (empty key)')
+        self.key = line_edit(f"Key of {binding.name}", '"" (empty key)')
         self.key.setMaxLength(2**30)
         self.key.setText(str(binding.path[-1]))
-        self.key.setAccessibleName(f"Key of {binding.name}")
         self.key.textEdited.connect(self._rename)
         self.key.editingFinished.connect(lambda: self.key.setText(str(self.binding.path[-1])))
         self.key.textChanged.connect(lambda: self._rename(self.key.text()) if not self.key.isModified() else None)
@@ -208,9 +197,8 @@ class EntryRow(FieldRow):
     def _rename(self, name: str) -> None:
         path = self.binding.path
         clash = name != path[-1] and self._is_taken(name)
-        if note := self._note(
-            "clash", f"That key exists already, so this one is still “{path[-1]}”." if clash else "", 1
-        ):
+        message = f"That key exists already, so this one is still “{path[-1]}”." if clash else ""
+        if note := self._note("clash", message, 1):
             set_style(note, "tone", "bad")
         if not clash and name != path[-1]:
             self._on_rename(str(path[-1]), name)

@@ -3,12 +3,13 @@
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from webmcp_inspector.errors import InspectorError
+from webmcp_inspector.model import Tool
 from webmcp_inspector.model.events import Location
-from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.views import wording
+from webmcp_inspector.views.safe_text import one_line, printable
 from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.forms.choices import Dropdown
-from webmcp_inspector_ui.gui.widgets.basics import Label, button, column, one_line, printable
+from webmcp_inspector_ui.gui.widgets.basics import Label, button, column
 from webmcp_inspector_ui.gui.widgets.code import Code
 
 _LINES_BEFORE, _LINES_AFTER = 8, 30
@@ -45,9 +46,8 @@ class SourceView(QWidget):
         self.highlight = button("Highlight in the page", self._highlight)
         self.code = Code("Source")
         self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.setLayout(
-            column(column(self.facts, self.frames, self.highlight, margins=(12, 10, 12, 0), spacing=6), self.code)
-        )
+        top = column(self.facts, self.frames, self.highlight, margins=(12, 10, 12, 0), spacing=6)
+        self.setLayout(column(top, self.code))
         self.frames.activated.connect(self._load)
 
     def show_tool(self, tool: Tool) -> None:
@@ -57,9 +57,7 @@ class SourceView(QWidget):
         if tool.kind == "polyfill":
             facts.append(wording.POLYFILL_NOTE)
         elif not tool.stack:
-            facts.append(
-                "Declared by a <form>." if tool.kind == "form" else "Reload the page to see where it is registered."
-            )
+            facts.append("Declared by a <form>." if tool.is_form else "Reload the page to see where it is registered.")
         self.facts.set_text("\n".join(facts))
         if tool is self._tool:
             return

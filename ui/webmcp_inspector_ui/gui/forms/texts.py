@@ -35,11 +35,8 @@ def _is_prose(binding: Binding, value: Any) -> bool:
     by_schema = (shape.bound("maxLength") or 0) > _LONG_TEXT or shape.get("contentMediaType")
     by_name = binding.path[-1] in _PROSE_NAMES and not shape.bound("maxLength")
     plain = not (shape.get("format") or shape.get("pattern"))
-    return (
-        binding.path in binding.form.multi_line
-        or shape.get("format") == "textarea"
-        or (plain and bool(by_schema or by_name))
-    )
+    is_multi_line = binding.path in binding.form.multi_line or shape.get("format") == "textarea"
+    return is_multi_line or (plain and bool(by_schema or by_name))
 
 
 def _is_number(binding: Binding, value: Any) -> bool:
@@ -73,9 +70,8 @@ class LineEditor(Editor):
             line.setText("" if value is UNSET else value if isinstance(value, str) else jsontext.dumps(value))
         line.setPlaceholderText(self.binding.absence)
         line.setAccessibleName(self.binding.name)
-        if (
-            mode := QLineEdit.EchoMode.Password if self.binding.masked else QLineEdit.EchoMode.Normal
-        ) != line.echoMode():
+        mode = QLineEdit.EchoMode.Password if self.binding.masked else QLineEdit.EchoMode.Normal
+        if mode != line.echoMode():
             line.setEchoMode(mode)
         _mark_validity(self)
 
@@ -110,9 +106,8 @@ class TextEditor(LineEditor):
 
     def _pick(self) -> None:
         corner = self.widget.mapToGlobal(self.widget.rect().bottomLeft())
-        open_picker(
-            self.widget, corner, self._format, self.widget.text(), lambda text: self.binding.set_value(text or UNSET)
-        )
+        current = self.widget.text()
+        open_picker(self.widget, corner, self._format, current, lambda text: self.binding.set_value(text or UNSET))
 
     def _break_line(self) -> None:
         """Enter turns the line into a text area, with the cursor after the break."""
@@ -127,11 +122,11 @@ class ProseEditor(Editor):
     def __init__(self, binding: Binding) -> None:
         super().__init__(binding)
         self.widget = TextArea(binding.name, "field", lines=(2, 10))
-        self.widget.textChanged.connect(lambda: self.binding.set_value(self.widget.exact_text() or UNSET))
+        self.widget.textChanged.connect(lambda: self.binding.set_value(self.widget.text() or UNSET))
 
     def update_from_binding(self) -> None:
         text = "" if is_absent(self.binding.value) else self.binding.value
-        if self.widget.exact_text() != text:
+        if self.widget.text() != text:
             self.widget.blockSignals(True)
             self.widget.setPlainText(text)
             self.widget.blockSignals(False)
@@ -169,7 +164,7 @@ class JsonEditor(Editor):
         return "" if binding.value is UNSET else masked_json(binding.form, binding.path, indent=None)
 
     def _typed(self) -> None:
-        binding, text = self.binding, self.widget.exact_text()
+        binding, text = self.binding, self.widget.text()
         # It stays a JSON field while it is typed in, even if the value comes to suit another control.
         if binding.field.kind != "any":
             binding.form.as_json.add(binding.path)

@@ -14,9 +14,8 @@ from webmcp_inspector_ui.gui.widgets.messages import Question, prompt_files, sho
 async def prompt_lesson(parent: QWidget) -> Lesson | None:
     lessons, grid = bundled_lessons(), QGridLayout()
     done = [progress_of(lesson.key).done for lesson in lessons]
-    chosen = next(
-        (lesson for lesson, count in zip(lessons, done, strict=True) if count < len(lesson.steps)), lessons[0]
-    )
+    unfinished = (lesson for lesson, count in zip(lessons, done, strict=True) if count < len(lesson.steps))
+    chosen = next(unfinished, lessons[0])
 
     def choose(lesson: Lesson) -> None:
         nonlocal chosen
@@ -33,7 +32,5 @@ async def prompt_lesson(parent: QWidget) -> Lesson | None:
     dialog = Question(parent, "Lessons", detail, "Go on" if any(done) else "Begin", grid, other="Open a folder…")
     if await show_dialog(dialog):
         return chosen
-    folders = (
-        await prompt_files(parent, "A lesson's folder", QFileDialog.FileMode.Directory) if dialog.chose_other else []
-    )
+    folders = dialog.chose_other and await prompt_files(parent, "A lesson's folder", QFileDialog.FileMode.Directory)
     return read_lesson(Path(folders[0])) if folders else None

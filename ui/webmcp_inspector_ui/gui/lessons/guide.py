@@ -12,24 +12,15 @@ from PySide6.QtWidgets import QFrame, QLabel, QPlainTextEdit, QPushButton, QWidg
 from webmcp_inspector.errors import PageCheckFailed
 from webmcp_inspector.lessons.lesson import Lesson, bundled_lessons
 from webmcp_inspector.lessons.lesson_run import LessonRun
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call
 from webmcp_inspector.model.lookup import current_registration
+from webmcp_inspector.views.safe_text import printable
 from webmcp_inspector_ui.gui import theme
 from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.forms.panel import ToolPanel
 from webmcp_inspector_ui.gui.lessons.highlight import Highlight
 from webmcp_inspector_ui.gui.timeline.call_actions import CallActions
-from webmcp_inspector_ui.gui.widgets.basics import (
-    STRETCH,
-    Label,
-    button,
-    caption,
-    clear,
-    column,
-    printable,
-    row,
-    set_style,
-)
+from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, caption, clear, column, row, set_style
 from webmcp_inspector_ui.gui.widgets.code import Code
 
 
@@ -74,9 +65,7 @@ class LessonGuide(QFrame):
         self.source.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.buttons: dict[str, QPushButton] = {}
         self._buttons = row()
-        reset = button(
-            "Reset the lesson", lambda: self._start("Opening", self._begin(self.lesson_run.reset)), style="link"
-        )
+        reset = button("Reset the lesson", partial(self._open, self.lesson_run.reset), style="link")
         leave = button("Leave", self.leave_requested.emit, style="link")
         top = row(self.heading, STRETCH, reset, leave, spacing=10)
         body = row(self.text, self._buttons, spacing=18)
@@ -84,7 +73,7 @@ class LessonGuide(QFrame):
         self.setLayout(column(top, body, margins=(14, 5, 12, 9), spacing=2))
         self._controller.refreshed.connect(self.refresh)
         self._selection.tool_changed.connect(self._point)
-        self._start("Opening", self._begin(self.lesson_run.resume))
+        self._open(self.lesson_run.resume)
 
     def dispose(self) -> None:
         """Stop the lesson, and delete its widgets."""
@@ -113,6 +102,9 @@ class LessonGuide(QFrame):
         self.task = self._controller.run_task(guarded())
         self.task.add_done_callback(lambda _: work.close())
         self._controller.schedule_refresh()
+
+    def _open(self, move: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        self._start("Opening", self._begin(move))
 
     async def _begin(self, move: Callable[[], Coroutine[Any, Any, None]]) -> None:
         self.prediction = None
@@ -148,9 +140,8 @@ class LessonGuide(QFrame):
                 self._selection.go_to_tool(calls[-1].tool)
                 self._tool_panel.inputs().use(calls[-1].sent_input)
         self._point()
-        if (
-            shown := (lesson_run.index, lesson_run.step_done, self.prediction, self.busy, self._failure)
-        ) != self._shown:
+        shown = lesson_run.index, lesson_run.step_done, self.prediction, self.busy, self._failure
+        if shown != self._shown:
             self._shown = shown
             self._describe()
 
@@ -166,10 +157,8 @@ class LessonGuide(QFrame):
 
     def _describe(self) -> None:
         lesson_run, step, count = self.lesson_run, self.lesson_run.step, len(self.lesson_run.lesson.steps)
-        marks = "".join(
-            "✓" if i < lesson_run.index + lesson_run.step_done else "●" if i == lesson_run.index else "○"
-            for i in range(count)
-        )
+        done, current = lesson_run.index + lesson_run.step_done, lesson_run.index
+        marks = "".join("✓" if i < done else "●" if i == current else "○" for i in range(count))
         self.heading.set_text(f"{lesson_run.lesson.title[:80]}   {' '.join(marks[:20])}")
         buttons: dict[str, Callable[[], Any]] = {}
         if self.busy == "Opening":
@@ -217,15 +206,12 @@ class LessonGuide(QFrame):
         lesson_run = self.lesson_run
         buttons: dict[str, Callable[[], Any]] = {}
         if (calls := self._controller.state.calls) and any(hasattr(step, "call") for step in lesson_run.step.do):
-            buttons["Explain the call"] = lambda: self._controller.run_task(self._call_actions.explain(calls[-1]))
+            buttons["Explain the call"] = lambda: self._call_actions.explain(calls[-1])
         if lesson_run.index + 1 < len(lesson_run.lesson.steps):
-            return buttons | {
-                "Next": lambda: self._start("Opening", self._begin(partial(lesson_run.go_to, lesson_run.index + 1)))
-            }
+            return buttons | {"Next": partial(self._open, partial(lesson_run.go_to, lesson_run.index + 1))}
         lessons = bundled_lessons()
         keys = [lesson.key for lesson in lessons]
         if lesson_run.lesson.key in keys[:-1]:
-            return buttons | {
-                "Next lesson": lambda: self.lesson_requested.emit(lessons[keys.index(lesson_run.lesson.key) + 1])
-            }
+            following = lessons[keys.index(lesson_run.lesson.key) + 1]
+            return buttons | {"Next lesson": lambda: self.lesson_requested.emit(following)}
         return buttons | {"All lessons": self.list_requested.emit}

@@ -30,9 +30,8 @@ class Highlight(QWidget):
         if target and target_shown:
             # A button is ringed from outside, a panel from inside.
             room = 4 if target.height() < 60 else 0
-            self.setGeometry(
-                QRect(target.mapTo(self.window(), QPoint()), target.size()).adjusted(-room, -room, room, room)
-            )
+            area = QRect(target.mapTo(self.window(), QPoint()), target.size())
+            self.setGeometry(area.adjusted(-room, -room, room, room))
             self.setMask(QRegion(self.rect()).subtracted(QRegion(self.rect().adjusted(6, 6, -6, -6))))
             self.raise_()
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QLineEdit, QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from webmcp_inspector import jsontext
 from webmcp_inspector.jsontext import ValuePath
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call
 from webmcp_inspector.model.events import EXACT_SIZE
 from webmcp_inspector.tasks import spawn
 from webmcp_inspector.views import wording
@@ -24,9 +24,11 @@ from webmcp_inspector_ui.gui.widgets.basics import (
     column,
     copy_text,
     in_frame,
+    line_edit,
     popup_menu,
     row,
     set_style,
+    stack,
 )
 from webmcp_inspector_ui.gui.widgets.images import ImageView, image_of
 
@@ -43,6 +45,10 @@ class _ParsedResult(NamedTuple):
         return cls(output := call.output, readable(output), images_of(output))
 
 
+def _copy_value(value: Any) -> None:
+    copy_text(value if isinstance(value, str) else jsontext.dumps(value, indent=2))
+
+
 class ResultView(QWidget):
     """A call's result as a tree or as text, with its images and a search."""
 
@@ -53,16 +59,12 @@ class ResultView(QWidget):
         self._parsed = _ParsedResult("", "", [])
         self._search: asyncio.Task[None] | None = None
         self.tree, self.raw = JsonTree(), RawText()
-        self.search = QLineEdit(placeholderText="Search the result", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search the result")
-        self.search.setObjectName("small")
+        self.search = line_edit("Search the result", "Search the result", style="small", search=True)
         self.as_raw = chip("Raw", self._show, "The text that the agent gets")
         self.as_original = chip("Original", self._show, "With its MCP envelope")
         self.size_note = Label(tone="muted", size=11)
         self._images = row(margins=(10, 0, 10, 0))
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.raw)
-        self._pages.addWidget(self.tree)
+        self._pages = stack(self.raw, self.tree)
         self._bar = in_frame(row(self.search, self.as_original, self.as_raw, margins=(10, 6, 10, 3)))
         self.setLayout(column(self._bar, self._images, self._pages, column(self.size_note, margins=(10, 2, 10, 4))))
         self.search.textChanged.connect(self._show)
@@ -79,13 +81,7 @@ class ResultView(QWidget):
             if self.call and (node := self.tree.selected) and node in self.tree.rows:
                 fill(menu, self.call, node.path, node.value)
                 add_item(menu, "Show it as text", lambda: self._show_text(node.value))
-                add_item(
-                    menu,
-                    "Copy it",
-                    lambda: copy_text(
-                        node.value if isinstance(node.value, str) else jsontext.dumps(node.value, indent=2)
-                    ),
-                )
+                add_item(menu, "Copy it", lambda: _copy_value(node.value))
 
         def on_text_click() -> None:
             if (call := self.call) and call.has_output and isinstance(text := self._parsed.readable, str):

@@ -7,7 +7,8 @@ from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QWidget
 
 from webmcp_inspector import jsontext
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, column, in_frame, printable, row
+from webmcp_inspector.views.safe_text import printable
+from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, column, in_frame, row
 from webmcp_inspector_ui.gui.widgets.code import Code
 
 _PAGE = 6000
@@ -40,9 +41,8 @@ class RawText(QWidget):
         while len(self._text) <= start + _PAGE and (piece := next(self._pieces, None)) is not None:
             self._text += piece
         page, more = self._text[start : start + _PAGE], len(self._text) > start + _PAGE
-        self.code.set_text(
-            jsontext.escape_invisible(page) if self._language else printable(page, _PAGE), self._language
-        )
+        shown = jsontext.escape_invisible(page) if self._language else printable(page, _PAGE)
+        self.code.set_text(shown, self._language)
         self._place.set_text(f"Characters {start + 1:,} to {start + len(page):,}")
         self.back.setEnabled(start > 0)
         self.on.setEnabled(more)

@@ -12,8 +12,8 @@ from webmcp_inspector import jsontext
 from webmcp_inspector.jsontext import ValuePath
 from webmcp_inspector.schema.values import path_text
 from webmcp_inspector.views import wording
+from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector_ui.gui import theme
-from webmcp_inspector_ui.gui.widgets.basics import one_line
 from webmcp_inspector_ui.gui.widgets.rows import RowList, draw_text
 
 _GROUP = 100

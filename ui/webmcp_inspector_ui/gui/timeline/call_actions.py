@@ -6,9 +6,8 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from webmcp_inspector.errors import BadInput
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call, Tool
 from webmcp_inspector.model.lookup import current_registration
-from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.redaction.secrets import MASK, masked_input
 from webmcp_inspector.report import snippets
 from webmcp_inspector.session.target import target_of
@@ -29,10 +28,8 @@ def comparison(first: Call, second: Call) -> str:
         "Outcome": wording.status,
         "Result": lambda call: readable(call.output) if call.has_output else call.error and call.error.message,
     }
-    lines = [
-        f"{sign} at {call.at / 1000:.2f} s, took {wording.duration(call.duration or 0)}"
-        for sign, call in (("-", first), ("+", second))
-    ]
+    sides = {"-": first, "+": second}.items()
+    lines = [f"{sign} at {call.at / 1000:.2f} s, took {wording.duration(call.duration or 0)}" for sign, call in sides]
     for name, aspect in aspects.items():
         one, other = aspect(first), aspect(second)
         difference = json_diff(one, other) or ([] if one == other else ["They differ only past what can be shown."])
@@ -60,28 +57,25 @@ class CallActions:
     async def run_again(self, call: Call) -> None:
         await self._panel.call(*self._tool_and_input(call))
 
-    async def edit(self, call: Call) -> None:
+    def edit(self, call: Call) -> None:
         tool, value = self._tool_and_input(call)
         self._controller.selection.go_to_tool(tool)
         self._panel.inputs().use(value)
         self._panel.focus_input()
 
-    async def explain(self, call: Call) -> None:
+    def explain(self, call: Call) -> None:
         from webmcp_inspector_ui.gui.timeline.explain import ExplainDialog
 
         ExplainDialog(self._controller, self._parent, call).show()
 
-    async def mark(self, call: Call) -> None:
+    def mark(self, call: Call) -> None:
         self.marked = call
         self._controller.status_message.emit("Marked. Choose another call, and then Compare.")
 
     async def compare(self, call: Call) -> None:
         """Compare with the marked call, or else with the tool's previous call."""
-        earlier = (
-            other
-            for other in reversed(self._controller.state.calls)
-            if other.number < call.number and other.name == call.name
-        )
+        calls = reversed(self._controller.state.calls)
+        earlier = (other for other in calls if other.number < call.number and other.name == call.name)
         other = self.marked if self.marked not in (None, call) else next(earlier, None)
         if other is None:
             raise BadInput(f"There is no earlier call of {call.name}. Mark a call to compare with.")

@@ -4,11 +4,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from webmcp_inspector import jsontext
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.timeline import ConsoleMessage, NetworkRequest, Notice, ToolChangeGroup
+from webmcp_inspector.model import Call, ConsoleMessage, NetworkRequest, Notice, ToolChangeGroup
 from webmcp_inspector.redaction.secrets import masked_input
 from webmcp_inspector.views import wording
 from webmcp_inspector.views.effects import effects_of
@@ -16,13 +15,14 @@ from webmcp_inspector.views.lifecycle import milestones
 from webmcp_inspector.views.notices import notice_text
 from webmcp_inspector.views.remarks import remarks
 from webmcp_inspector.views.rows import Churn
+from webmcp_inspector.views.safe_text import one_line, printable
 from webmcp_inspector.views.tool_changes import change_lines, event_lines
 from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.results.panel import ResultView
 from webmcp_inspector_ui.gui.timeline.effects import EffectsView
 from webmcp_inspector_ui.gui.timeline.painting import tone_of
 from webmcp_inspector_ui.gui.walkthroughs.step_report import StepReportView
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, column, icon_button, in_frame, one_line, printable
+from webmcp_inspector_ui.gui.widgets.basics import STRETCH, column, icon_button, in_frame, tabs
 from webmcp_inspector_ui.gui.widgets.code import MAX_SHOWN, Code
 from webmcp_inspector_ui.gui.widgets.messages import Banner, Placeholder
 
@@ -40,24 +40,20 @@ class DetailsPanel(QStackedWidget):
         self._controller, self._selection = controller, controller.selection
         self._shown: tuple[Any, ...] = ()
         self.placeholder = Placeholder()
-        self.banner, self._banner_room = Banner(), in_frame(column(margins=(10, 8, 10, 0)))
-        self._banner_room.layout().addWidget(self.banner)  # type: ignore[union-attr]
+        self.banner = Banner()
+        self._banner_room = in_frame(column(self.banner, margins=(10, 8, 10, 0)))
         self.result, self.effects = ResultView(), EffectsView()
         self.input, self.lifecycle = Code("Input"), Code("Lifecycle")
         self.menu_button = icon_button("ellipsis", "Run again, compare, explain, add a note, copy")
         result_page = column(self._banner_room, self.result, STRETCH)
         result_page.setStretch(1, 1000)
-        self.call_tabs = QTabWidget()
-        self.call_tabs.addTab(in_frame(result_page), "Result")
-        self.call_tabs.addTab(self.input, "Input")
-        self.call_tabs.addTab(self.lifecycle, "Lifecycle")
-        self._effects_tab = self.call_tabs.addTab(self.effects, "Effects")
+        pages = {"Input": self.input, "Lifecycle": self.lifecycle, "Effects": self.effects}
+        self.call_tabs = tabs({"Result": in_frame(result_page), **pages})
+        self._effects_tab = self.call_tabs.indexOf(self.effects)
         self.call_tabs.setCornerWidget(in_frame(column(self.menu_button, margins=(0, 3, 8, 3))))
         self.call_tabs.currentChanged.connect(self.refresh)
         self.changes, self.raw, self.text = Code("Changes"), Code("Raw events"), Code("Details")
-        self.change_tabs = QTabWidget()
-        self.change_tabs.addTab(self.changes, "Changes")
-        self.change_tabs.addTab(self.raw, "Raw events")
+        self.change_tabs = tabs({"Changes": self.changes, "Raw events": self.raw})
         self.report = StepReportView()
         for page in (self.placeholder, self.call_tabs, self.change_tabs, self.text, self.report):
             self.addWidget(page)
@@ -75,9 +71,8 @@ class DetailsPanel(QStackedWidget):
         """Select the step's call, and show the report in its place unless the call says it all."""
         self._selection.select_row(call := report.call_in(self._controller.state))
         if report.status != "passed" or report.message or call is None:
-            self.report.show_report(
-                report, [("Show the call", partial(self._selection.select_row, call))] if call else []
-            )
+            show_call = "Show the call", partial(self._selection.select_row, call)
+            self.report.show_report(report, [show_call] if call else [])
             self.setCurrentWidget(self.report)
 
     def _is_new(self, *shown: Any) -> bool:
@@ -103,12 +98,8 @@ class DetailsPanel(QStackedWidget):
                 self.placeholder.show_message(title[:400], detail)
                 self.setCurrentWidget(self.placeholder)
             case ConsoleMessage() | NetworkRequest() if self._is_new(entry, text := wording.title(entry)):
-                place = (
-                    f"\n\nAt {entry.event.location}"
-                    if isinstance(entry, ConsoleMessage) and entry.event.location
-                    else ""
-                )
-                self.text.set_text(printable(text + place, MAX_SHOWN), "")
+                location = entry.event.location if isinstance(entry, ConsoleMessage) else None
+                self.text.set_text(printable(f"{text}\n\nAt {location}" if location else text, MAX_SHOWN), "")
                 self.setCurrentWidget(self.text)
 
     def _show_call(self, call: Call) -> None:
@@ -125,9 +116,7 @@ class DetailsPanel(QStackedWidget):
         if self._is_new(call, lifecycle, status, lines):
             self.setCurrentWidget(self.call_tabs)
             self.input.set_text(jsontext.preview(masked_input(call.input, call.tool), MAX_SHOWN + 1, indent=2))
-            self.lifecycle.set_text(
-                "\n".join(f"{wording.duration(milestone.at):>8}  {milestone.text}" for milestone in lifecycle), ""
-            )
+            self.lifecycle.set_text("\n".join(f"{wording.duration(m.at):>8}  {m.text}" for m in lifecycle), "")
             self.result.show_call(call)
             self.result.setVisible(call.has_output or call.error is not None)
             self.banner.show_message(tone_of(call), status, "\n".join(lines))

@@ -2,12 +2,13 @@
 
 from PySide6.QtWidgets import QWidget
 
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call
 from webmcp_inspector.model.events import load_value
 from webmcp_inspector.views import wording
 from webmcp_inspector.views.effects import Effect
 from webmcp_inspector.views.results import image_bytes
-from webmcp_inspector_ui.gui.widgets.basics import Label, clear, column, in_frame, one_line, row
+from webmcp_inspector.views.safe_text import one_line
+from webmcp_inspector_ui.gui.widgets.basics import Label, clear, column, heading, in_frame, row
 from webmcp_inspector_ui.gui.widgets.code import Code
 from webmcp_inspector_ui.gui.widgets.images import ImageView, image_of
 
@@ -25,23 +26,18 @@ class EffectsView(QWidget):
         self.setLayout(column(self._screenshots, self.lines))
 
     def show_call(self, call: Call, effects: list[Effect], cut_short: bool) -> None:
-        lines, heading = [], ""
+        lines, previous = [], ""
         for entry, when in effects:
-            lines += [_HEADINGS[when]] if when != heading else []
-            heading = when
+            lines += [_HEADINGS[when]] if when != previous else []
+            previous = when
             lines.append(f"{wording.duration(max(0, entry.at - call.at)):>8}  {one_line(wording.title(entry))}")
         lines += ["… the timeline has more."] if cut_short else []
-        self.lines.set_text(
-            "\n".join(lines) or "No console line, request, tool change or navigation came during it.", ""
-        )
+        self.lines.set_text("\n".join(lines) or "No console line, request, tool change or navigation was seen.", "")
         if (shown := (call, len(call.screenshots))) != self._shown:
             self._shown = shown
             clear(self._screenshots)
             for moment, jpeg in call.screenshots:
                 image = image_of(image_bytes(load_value(jpeg)))
-                view = (
-                    ImageView(f"The page {moment}", image, 96) if jpeg else Label(wording.WITHHELD_SCREENSHOT, size=11)
-                )
-                self._screenshots.addWidget(
-                    in_frame(column(Label(moment.upper(), tone="muted", size=10, bold=True), view)), 1
-                )
+                withheld = wording.WITHHELD_SCREENSHOT
+                view = ImageView(f"The page {moment}", image, 96) if jpeg else Label(withheld, size=11)
+                self._screenshots.addWidget(in_frame(column(heading(moment), view)), 1)

@@ -8,13 +8,14 @@ from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import QDialog, QScrollArea, QWidget
 
 from webmcp_inspector.errors import BadInput
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call
 from webmcp_inspector.report import diagram
 from webmcp_inspector.report.sequence import Arrow, arrows_of
 from webmcp_inspector.storage.files import write_output_file
+from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector_ui.gui import theme
 from webmcp_inspector_ui.gui.controller import Controller
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, column, one_line, row
+from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, column, row
 from webmcp_inspector_ui.gui.widgets.messages import prompt_save_path
 
 _PLAY_MS = 2200
@@ -38,27 +39,19 @@ class ExplainDialog(QDialog):
         self.buttons = {
             "back": button("Back", lambda: self.step(-1)),
             "next": button("Next", lambda: self.step(1), style="primary"),
-            "svg": button("Export SVG…", lambda: controller.run_task(self._export("svg", diagram.svg_of))),
-            "mermaid": button("Export Mermaid…", lambda: controller.run_task(self._export("mmd", diagram.mermaid_of))),
+            "svg": button("Export SVG…", controller.action(self._export, "svg", diagram.svg_of)),
+            "mermaid": button("Export Mermaid…", controller.action(self._export, "mmd", diagram.mermaid_of)),
         }
         back, onward, *exports = self.buttons.values()
-        self.setLayout(
-            column(
-                self._scroll,
-                self.sentence,
-                row(back, onward, self.play, STRETCH, *exports, button("Close", self.reject)),
-                margins=(12, 8, 12, 12),
-                spacing=8,
-            )
-        )
+        footer = row(back, onward, self.play, STRETCH, *exports, button("Close", self.reject))
+        self.setLayout(column(self._scroll, self.sentence, footer, margins=(12, 8, 12, 12), spacing=8))
         self._timer = QTimer(self, interval=_PLAY_MS)
         self._timer.timeout.connect(lambda: self.step(1))
         controller.refreshed.connect(self._follow_call)
         self.finished.connect(lambda: controller.selection.select_moment(None))
         self._follow_call()
-        self.resize(
-            self.svg_view.width() + 40, min(self.svg_view.height() + round(110 * self._scale), parent.height() - 80)
-        )
+        height = min(self.svg_view.height() + round(110 * self._scale), parent.height() - 80)
+        self.resize(self.svg_view.width() + 40, height)
         self.move(parent.geometry().right() - self.width() - 8, parent.y() + 70)
         onward.setFocus()
 
@@ -69,18 +62,16 @@ class ExplainDialog(QDialog):
 
     def step(self, by: int) -> None:
         last = len(self.arrows) - 1
-        self.current = (
-            0 if self.current is None or (by > 0 and self.current >= last) else min(last, max(0, self.current + by))
-        )
+        restarts = self.current is None or (by > 0 and self.current >= last)
+        self.current = 0 if restarts else min(last, max(0, (self.current or 0) + by))
         if self.current == last and self._timer.isActive():
             self._toggle_play()
         # A toolchange comes after the change, but the two clocks may disagree by a little.
         arrow = self.arrows[self.current]
         self._controller.selection.select_moment(self._call.at + arrow.at + (5 if arrow.label == "toolchange" else 0))
         self._draw()
-        self._scroll.ensureVisible(
-            0, round((diagram.TOP + diagram.ROW * self.current) * self._scale), 0, 2 * diagram.ROW
-        )
+        y = round((diagram.TOP + diagram.ROW * self.current) * self._scale)
+        self._scroll.ensureVisible(0, y, 0, 2 * diagram.ROW)
 
     def _toggle_play(self) -> None:
         playing = self._timer.isActive()
@@ -99,9 +90,8 @@ class ExplainDialog(QDialog):
         self.svg_view.load(QByteArray(svg.encode()))
         self.svg_view.resize(self.svg_view.sizeHint() * self._scale)
         introduction = "Every arrow is an event that was seen. Step through them, and watch the tool list follow."
-        self.sentence.set_text(
-            introduction if self.current is None else self.arrows[min(self.current, len(self.arrows) - 1)].sentence
-        )
+        arrow = None if self.current is None else self.arrows[min(self.current, len(self.arrows) - 1)]
+        self.sentence.set_text(arrow.sentence if arrow else introduction)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):

@@ -7,14 +7,16 @@ from itertools import islice
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from webmcp_inspector.errors import BadInput
+from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.views import wording
 from webmcp_inspector.views.axis import Span
 from webmcp_inspector.views.rows import DEFAULT_KINDS, KINDS, Filter
 from webmcp_inspector_ui.gui.controller import Controller
-from webmcp_inspector_ui.gui.widgets.basics import add_item, chip, popup_menu, row
+from webmcp_inspector_ui.gui.widgets.basics import add_item, chip, line_edit, popup_menu, row
 from webmcp_inspector_ui.gui.widgets.messages import prompt_text
 
 _MAX_CHOICES = 40
@@ -30,9 +32,7 @@ class FilterBar(QWidget):
         self._controller, self._span_in_view = controller, span_in_view
         self.filter = Filter()
         self.chips = {name: chip(name, self._read, checked=kind in DEFAULT_KINDS) for name, kind in KINDS.items()}
-        self.search = QLineEdit(placeholderText="Search (Ctrl+F)", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search the timeline, inputs and results too")
-        self.search.setObjectName("small")
+        self.search = line_edit("Search the timeline and its results", "Search (Ctrl+F)", style="small", search=True)
         self.search.setMinimumWidth(70)
         self.search.textChanged.connect(self._read)
         self.more = chip("Filter ▾", self._open_menu, "By tool, frame, outcome, caller or time")
@@ -62,9 +62,8 @@ class FilterBar(QWidget):
 
     def fill(self, menu: QMenu) -> None:
         state = self._controller.state
-        names = dict.fromkeys(
-            [*(call.name for call in reversed(state.calls)), *(tool.name for tool in reversed(state.tool_history))]
-        )
+        newest: list[Call | Tool] = [*reversed(state.calls), *reversed(state.tool_history)]
+        names = dict.fromkeys(each.name for each in newest)
         documents = dict.fromkeys(tool.document for tool in reversed(state.tool_history))
         groups: dict[str, dict[Any, str]] = {
             "tool": {name: name for name in sorted(islice(names, _MAX_CHOICES))},
@@ -75,12 +74,9 @@ class FilterBar(QWidget):
         for key, choices in groups.items():
             submenu = menu.addMenu(key.capitalize())
             for value, text in islice({None: "Any", **choices}.items(), _MAX_CHOICES + 1):
-                add_item(
-                    submenu, text, partial(self.narrow, **{key: value}), checked=getattr(self.filter, key) == value
-                )
-        add_item(
-            menu, "Time range…", lambda: self._controller.run_task(self._ask_span()), checked=bool(self.filter.span)
-        )
+                is_chosen = getattr(self.filter, key) == value
+                add_item(submenu, text, partial(self.narrow, **{key: value}), checked=is_chosen)
+        add_item(menu, "Time range…", self._controller.action(self._ask_span), checked=bool(self.filter.span))
         menu.addSeparator()
         add_item(menu, "Clear the filters", self.reset)
 
@@ -91,7 +87,5 @@ class FilterBar(QWidget):
             try:
                 start, end = sorted(float(part.strip(" s")) * 1000 for part in text.replace("-", "to").split("to"))
             except ValueError:
-                raise BadInput(
-                    f"“{text}” is not a time range. Write two numbers of seconds, as in 1.5 to 20."
-                ) from None
+                raise BadInput(f"“{text}” is not a time range. Give seconds, as in 1.5 to 20.") from None
             self.narrow(span=(start, end))

@@ -5,12 +5,12 @@ from bisect import bisect_right
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter
 
-from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model import Tool
 from webmcp_inspector.views import wording
+from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector_ui.gui import theme
 from webmcp_inspector_ui.gui.timeline.painting import chart_of, paint_lifetime
 from webmcp_inspector_ui.gui.timeline.view import TimelineView
-from webmcp_inspector_ui.gui.widgets.basics import one_line
 from webmcp_inspector_ui.gui.widgets.rows import RowList, draw_text
 
 _HEIGHT, _MAX_SHOWN = 18, 5

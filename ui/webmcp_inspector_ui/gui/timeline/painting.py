@@ -7,15 +7,13 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.pages import Tool
-from webmcp_inspector.model.timeline import ConsoleMessage, NetworkRequest, Notice, ToolChangeGroup
+from webmcp_inspector.model import Call, ConsoleMessage, NetworkRequest, Notice, Tool, ToolChangeGroup
 from webmcp_inspector.views import wording
 from webmcp_inspector.views.axis import Axis
 from webmcp_inspector.views.notices import ERROR_EVENTS
 from webmcp_inspector.views.rows import Churn, Row, span_of
+from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector_ui.gui import theme
-from webmcp_inspector_ui.gui.widgets.basics import one_line
 from webmcp_inspector_ui.gui.widgets.rows import draw_pill, draw_text, pill_width
 
 
@@ -134,11 +132,8 @@ def _paint_chart(painter: QPainter, row: QRect, entry: Row, context: PaintContex
             paint_lifetime(painter, row, entry.tool, context)
         _paint_call(painter, y, entry, context.axis, right)
     elif isinstance(entry, ToolChangeGroup | Churn):
-        painter.setBrush(
-            QBrush(
-                t.ink("change"), Qt.BrushStyle.Dense4Pattern if isinstance(entry, Churn) else Qt.BrushStyle.SolidPattern
-            )
-        )
+        pattern = Qt.BrushStyle.Dense4Pattern if isinstance(entry, Churn) else Qt.BrushStyle.SolidPattern
+        painter.setBrush(QBrush(t.ink("change"), pattern))
         painter.drawRoundedRect(QRectF(left - 4, y - 4, right - left + 8, 8), 4, 4)
     elif isinstance(entry, Notice):
         painter.fillRect(QRectF(left - 1.5, y - 7, 3, 14), colour)

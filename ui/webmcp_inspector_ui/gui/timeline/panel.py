@@ -4,10 +4,9 @@ import time
 from collections.abc import Iterator
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
-from webmcp_inspector.model.calls import Call
-from webmcp_inspector.model.timeline import ToolChangeGroup
+from webmcp_inspector.model import Call, ToolChangeGroup
 from webmcp_inspector.views.incremental_filter import IncrementalFilter
 from webmcp_inspector.views.rows import Churn, Filter, Row, span_of
 from webmcp_inspector.views.search import TextCache
@@ -15,7 +14,7 @@ from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.timeline.filter_bar import FilterBar
 from webmcp_inspector_ui.gui.timeline.lanes import Lanes
 from webmcp_inspector_ui.gui.timeline.view import Ruler, TimelineView
-from webmcp_inspector_ui.gui.widgets.basics import Label, chip, column, icon_button, in_frame, row
+from webmcp_inspector_ui.gui.widgets.basics import Label, chip, column, icon_button, in_frame, row, stack
 from webmcp_inspector_ui.gui.widgets.messages import Placeholder
 
 _TICK_MS = 100
@@ -50,9 +49,7 @@ class TimelinePanel(QWidget):
             icon_button("zoom-in", "Zoom in (+)", lambda: view.zoom(1)),
             icon_button("screen-full", "Fit the rows in view (0)", lambda: view.show_time(None)),
         ]
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.placeholder)
-        self._pages.addWidget(in_frame(column(self.ruler, self.lanes, view)))
+        self._pages = stack(self.placeholder, in_frame(column(self.ruler, self.lanes, view)))
         title, buttons = Label("Timeline", bold=True, wrap=False), row(*zooming, self.follow, spacing=0)
         self.bar = in_frame(row(title, self.filters, self.lifetimes, buttons, margins=(12, 4, 6, 4)), "strip")
         self.setLayout(column(self.bar, self._pages))
@@ -137,9 +134,7 @@ class TimelinePanel(QWidget):
         if not view.rows and self.filters.filter != Filter():
             self.placeholder.show_message("No row matches", "", [("Clear the filters", self.filters.reset)])
         elif not view.rows:
-            self.placeholder.show_message(
-                "Nothing has happened yet", "Calls, tool changes and navigation appear here as they happen."
-            )
+            self.placeholder.show_message("Nothing has happened yet", "Calls, tool changes and navigation appear here.")
         self._animate()
 
     def _animate(self) -> None:
@@ -149,15 +144,12 @@ class TimelinePanel(QWidget):
             view.zoomed_span = (span[0] + ahead, span[1] + ahead)
         view.viewport().update()
         calls = (entry for entry in view.visible_rows() if isinstance(entry, Call))
-        if not self._controller.recorded and (
-            session.state.open_calls or any(call.verdict == "still_running" for call in calls)
-        ):
+        is_running = session.state.open_calls or any(call.verdict == "still_running" for call in calls)
+        if is_running and not self._controller.recorded:
             self._ticker.start()
 
     def _cancel_or_stop(self, call: Call) -> None:
-        if self._controller.recorded:
-            return
-        if call.cancel_stalled:
+        if call.cancel_stalled and self._controller.session.is_running:
             self._controller.run_task(self._controller.live.stop_script(call.document.frame))
-        else:
+        elif self._controller.session.is_running:
             self._controller.live.cancel(call)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call
 from webmcp_inspector.views import wording
 from webmcp_inspector.views.axis import Axis, Span
 from webmcp_inspector.views.rows import Row, span_of
@@ -50,16 +50,12 @@ class TimelineView(RowList[Row]):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if event.rect() == self.viewport().rect():
-            controller, columns, before = (
-                self._controller,
-                Columns.across(unmagnified(event.rect()).width()),
-                self.context,
-            )
+            controller, before = self._controller, self.context
+            columns = Columns.across(unmagnified(event.rect()).width())
             now, moment = controller.session.log.now(), controller.selection.moment
             spans = [self.zoomed_span] if self.zoomed_span else [span_of(e, now) for e in self.visible_rows()]
-            self.context = PaintContext(
-                columns, Axis(spans, columns.chart, columns.end), now, not controller.recorded, self.lifetimes, moment
-            )
+            axis = Axis(spans, columns.chart, columns.end)
+            self.context = PaintContext(columns, axis, now, not controller.recorded, self.lifetimes, moment)
             if (self.axis.stretches, moment) != (before.axis.stretches, before.moment):
                 self.axis_changed.emit()
         super().paintEvent(event)
@@ -77,9 +73,8 @@ class TimelineView(RowList[Row]):
         index = self.indexAt(position)
         entry = self.rows[index.row()] if index.isValid() and self.context.live else None
         link = link_of(entry, unmagnified(self.visualRect(index)), self.columns) if isinstance(entry, Call) else None
-        return (
-            entry if link and link[1].contains(position / theme.magnification()) and isinstance(entry, Call) else None
-        )
+        is_hit = link and link[1].contains(position / theme.magnification())
+        return entry if is_hit and isinstance(entry, Call) else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         call = self.link_at(event.position().toPoint()) if event.button() == Qt.MouseButton.LeftButton else None
@@ -142,9 +137,7 @@ class Ruler(QWidget):
         self._grabbed: float | None = None
         self._dragged = False
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.setToolTip(
-            "Click for the tools as they were then. Drag to pan, and scroll to zoom. Dotted lines cut out idle time."
-        )
+        self.setToolTip("Click for the tools at that time. Drag to pan, scroll to zoom. Dotted lines skip idle time.")
         view.axis_changed.connect(self.update)
 
     def sizeHint(self) -> QSize:

@@ -12,9 +12,10 @@ from webmcp_inspector.lint.linter import Linter
 from webmcp_inspector.lint.rules import Finding
 from webmcp_inspector.session.target import target_of
 from webmcp_inspector.tasks import run_in_slices
+from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector_ui.gui import theme
 from webmcp_inspector_ui.gui.controller import Controller
-from webmcp_inspector_ui.gui.widgets.basics import column, in_frame, one_line
+from webmcp_inspector_ui.gui.widgets.basics import column, in_frame
 from webmcp_inspector_ui.gui.widgets.messages import Banner, ButtonSpec, Placeholder
 from webmcp_inspector_ui.gui.widgets.rows import RowList, draw_pill, draw_text
 
@@ -34,9 +35,8 @@ class _FindingList(RowList[Finding]):
         draw_text(painter, name, one_line(item.name or item.rule), theme.font(12, mono=bool(item.name)), t.text)
         painter.setFont(theme.font(12))
         painter.setPen(QColor(t.muted))
-        painter.drawText(
-            QRect(area.left(), area.top() + 21, area.width(), 30), Qt.TextFlag.TextWordWrap, one_line(item.message)
-        )
+        below = QRect(area.left(), area.top() + 21, area.width(), 30)
+        painter.drawText(below, Qt.TextFlag.TextWordWrap, one_line(item.message))
 
 
 class FindingsPanel(QStackedWidget):
@@ -53,9 +53,7 @@ class FindingsPanel(QStackedWidget):
         self._busy = False
         self._configured_for: object = None
         self.list, self.detail, placeholder = _FindingList("Findings", 62), Banner(), Placeholder()
-        placeholder.show_message(
-            "No findings", "Missing tools, flawed definitions and misbehaving handlers show here, each with its fix."
-        )
+        placeholder.show_message("No findings", "Problems with tools and their handlers show here, each with its fix.")
         self.addWidget(placeholder)
         self.addWidget(in_frame(column(self.list, column(self.detail, margins=(8, 0, 8, 6)))))
         self.list.picked.connect(self._explain)
@@ -70,7 +68,7 @@ class FindingsPanel(QStackedWidget):
 
     def _configure(self) -> None:
         """Read the project's lint settings again for each page, so that a reload applies a change to them."""
-        is_recorded, top = bool(self._controller.recorded), self._controller.top
+        is_recorded, top = bool(self._controller.recorded), self._controller.session.top
         if self._configured_for != [top]:
             self._configured_for = [top]
             try:
@@ -106,6 +104,5 @@ class FindingsPanel(QStackedWidget):
             buttons.append(("Show the tool", partial(selection.go_to_tool, finding.tool)))
         if finding.entry:
             buttons.append(("Show the call", partial(selection.select_row, finding.entry)))
-        self.detail.show_message(
-            _TONES[finding.severity], finding.message[:400], f"{finding.why} {finding.fix} [{finding.rule}]", buttons
-        )
+        explanation = f"{finding.why} {finding.fix} [{finding.rule}]"
+        self.detail.show_message(_TONES[finding.severity], finding.message[:400], explanation, buttons)

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from PySide6.QtCore import QRect, QTimer
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from webmcp_inspector.model.pages import Document, Tool
+from webmcp_inspector.model import Document, Tool
 from webmcp_inspector.views import wording
+from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector_ui.gui import theme
-from webmcp_inspector_ui.gui.widgets.basics import one_line
 from webmcp_inspector_ui.gui.widgets.rows import RowList, draw_pill, draw_text, pill_width
 
 MARK_MS = 3000
@@ -70,13 +70,8 @@ class ToolList(RowList[Tool | Document]):
     def paint_row(self, painter: QPainter, area: QRect, item: Tool | Document) -> None:
         t, area = theme.tokens(), area.adjusted(12, 0, -8, 0)
         if isinstance(item, Document):
-            draw_text(
-                painter,
-                area.adjusted(0, 6, 0, 0),
-                one_line(self.accessible_text(item)),
-                theme.font(11, bold=True),
-                t.muted,
-            )
+            label = one_line(self.accessible_text(item))
+            draw_text(painter, area.adjusted(0, 6, 0, 0), label, theme.font(11, bold=True), t.muted)
             return
         first = QRect(area.left(), area.top() + 5, area.width(), 20)
         name, mono, badges = one_line(item.name), theme.font(12, mono=True), self.badges(item)

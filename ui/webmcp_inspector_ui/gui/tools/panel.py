@@ -4,15 +4,15 @@ from functools import partial
 from itertools import groupby
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
+from webmcp_inspector.model import Tool
 from webmcp_inspector.model.lookup import current_registration
-from webmcp_inspector.model.pages import Tool
 from webmcp_inspector.views import wording
 from webmcp_inspector.views.problems import Problem, problems
 from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.tools.list import ToolList
-from webmcp_inspector_ui.gui.widgets.basics import column
+from webmcp_inspector_ui.gui.widgets.basics import column, line_edit, stack
 from webmcp_inspector_ui.gui.widgets.messages import Banner, ButtonSpec, Placeholder
 
 
@@ -27,13 +27,10 @@ class ToolsPanel(QWidget):
         self._shown: object = None
         self.count = 0
         self.problems: list[Problem] = []
-        self.filter = QLineEdit(placeholderText="Filter tools (Ctrl+K)", clearButtonEnabled=True)
-        self.filter.setAccessibleName("Filter tools")
+        self.filter = line_edit("Filter tools", "Filter tools (Ctrl+K)", search=True)
         self.list = ToolList(controller.session.log.now)
         self.placeholder, self.past = Placeholder(), Banner()
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.placeholder)
-        self._pages.addWidget(self.list)
+        self._pages = stack(self.placeholder, self.list)
         self.setLayout(column(column(self.filter, self.past, margins=(10, 8, 10, 2), spacing=6), self._pages))
         self.filter.textChanged.connect(lambda: self.refresh())
         self.filter.returnPressed.connect(self._choose_first)
@@ -63,9 +60,8 @@ class ToolsPanel(QWidget):
         else:
             listed = {each: list(tools) for each, tools in groupby(state.tools_at(moment), lambda tool: tool.document)}
             back = "Back to the end" if controller.recorded else "Back to now"
-            self.past.show_message(
-                "info", f"As at {moment / 1000:.2f} s", "", [(back, partial(self._selection.select_moment, None))]
-            )
+            leave = back, partial(self._selection.select_moment, None)
+            self.past.show_message("info", f"As at {moment / 1000:.2f} s", "", [leave])
         self.count = sum(map(len, listed.values()))
         groups = [(document, _matching(tools, words)) for document, tools in listed.items()]
         self.list.shows_new_badges = moment is None and not controller.recorded
@@ -75,13 +71,10 @@ class ToolsPanel(QWidget):
             self.placeholder.show_message(*self._why_empty())
 
     def _why_empty(self) -> tuple[str, str, list[ButtonSpec]]:
-        controller, top = self._controller, self._controller.top
+        controller, top = self._controller, self._controller.session.top
         if self.count:
-            return (
-                "No tool matches",
-                f"The filter hides {wording.count(self.count, 'tool')}.",
-                [("Clear it", self.filter.clear)],
-            )
+            hidden = wording.count(self.count, "tool")
+            return "No tool matches", f"The filter hides {hidden}.", [("Clear it", self.filter.clear)]
         if self._selection.moment is not None or (controller.recorded and not controller.starting):
             return "No tools at this moment", "Choose another row, or click the timeline's ruler.", []
         if controller.starting or (top and top.tab.loading):
@@ -89,10 +82,8 @@ class ToolsPanel(QWidget):
         if top is None or top.load_error or top.url == "about:blank":
             return "No page", "Type an address above to see its tools.", []
         if self.problems:
-            more = (
-                [(f"All {len(self.problems)} problems", self.problems_requested.emit)] if len(self.problems) > 1 else []
-            )
-            return "Why are there no tools?", self.problems[0].message, more
+            more = f"All {len(self.problems)} problems", self.problems_requested.emit
+            return "Why are there no tools?", self.problems[0].message, [more] if len(self.problems) > 1 else []
         advice = "Tools appear as soon as the page calls registerTool or shows a <form toolname>."
         if not top.probed:
             advice += f" {wording.UNPROBED_NOTE}"

@@ -3,7 +3,7 @@
 import asyncio
 import binascii
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -18,8 +18,6 @@ def decode(jpeg_base64: str) -> QImage:
 
 class FrameView(QWidget):
     """Shows the latest frame of a screencast, and converts between its coordinates and the page's."""
-
-    frame_painted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -74,4 +72,3 @@ class FrameView(QWidget):
                 painter.fillRect(self.rect(), QColor(theme.tokens().chrome))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self.density != self.devicePixelRatioF())
             painter.drawImage(area, self.image)
-        self.frame_painted.emit()

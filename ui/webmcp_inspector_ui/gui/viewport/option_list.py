@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QObject, QRect, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
+from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector_ui.gui import theme
-from webmcp_inspector_ui.gui.widgets.basics import one_line
 
 K = Qt.Key
 _MAX_ROWS = 12
@@ -82,12 +82,7 @@ class OptionList(QListWidget):
             return True
         if self.isHidden():
             return False
-        if kind in (
-            QEvent.Type.MouseButtonPress,
-            QEvent.Type.Wheel,
-            QEvent.Type.FocusOut,
-            QEvent.Type.Resize,
-        ):
+        if kind in (QEvent.Type.MouseButtonPress, QEvent.Type.Wheel, QEvent.Type.FocusOut, QEvent.Type.Resize):
             self.hide()
             # As in a browser, the click that closes a select does nothing else.
             return self._takes_all_keys and kind == QEvent.Type.MouseButtonPress

@@ -4,14 +4,7 @@ import time
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPointF, QRect, Qt, Signal
-from PySide6.QtGui import (
-    QGuiApplication,
-    QInputMethodEvent,
-    QKeyEvent,
-    QKeySequence,
-    QMouseEvent,
-    QWheelEvent,
-)
+from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 
 from webmcp_inspector.session.viewport import PageInput
 from webmcp_inspector_ui.gui.viewport.frame_view import FrameView
@@ -117,15 +110,8 @@ class PageView(FrameView):
         if self.input:
             at, name = self.to_page(event.position()), BUTTONS.get(button, ("none", 0))[0]
             held = sum(bit for each, (_, bit) in BUTTONS.items() if event.buttons() & each)
-            self.input.mouse(
-                kind,
-                at.x(),
-                at.y(),
-                modifiers_of(event.modifiers()),
-                button=name,
-                buttons=held,
-                clickCount=clicks,
-            )
+            modifiers = modifiers_of(event.modifiers())
+            self.input.mouse(kind, at.x(), at.y(), modifiers, button=name, buttons=held, clickCount=clicks)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         # A trackpad gives pixels. X11's are not to be trusted, says Qt, but its angles are as fine.
@@ -133,11 +119,5 @@ class PageView(FrameView):
         delta = QPointF(event.pixelDelta()) if exact else QPointF(event.angleDelta()) * _PIXELS_PER_NOTCH / 120
         if self.input and not delta.isNull():
             at = self.to_page(event.position())
-            self.input.mouse(
-                "mouseWheel",
-                at.x(),
-                at.y(),
-                modifiers_of(event.modifiers()),
-                deltaX=-delta.x(),
-                deltaY=-delta.y(),
-            )
+            modifiers = modifiers_of(event.modifiers())
+            self.input.mouse("mouseWheel", at.x(), at.y(), modifiers, deltaX=-delta.x(), deltaY=-delta.y())

@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication, QProgressBar, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QProgressBar, QWidget
 
 from webmcp_inspector.errors import InspectorError
 from webmcp_inspector.model.events import load_value
@@ -18,7 +18,7 @@ from webmcp_inspector_ui.gui.viewport.page_view import PageView
 from webmcp_inspector_ui.gui.viewport.placeholders import placeholder_for
 from webmcp_inspector_ui.gui.viewport.prompts import DialogCard, show_prompt
 from webmcp_inspector_ui.gui.viewport.tabs import TabStrip
-from webmcp_inspector_ui.gui.widgets.basics import column, tooltip
+from webmcp_inspector_ui.gui.widgets.basics import column, stack, tooltip
 from webmcp_inspector_ui.gui.widgets.images import ImageView, image_of
 from webmcp_inspector_ui.gui.widgets.messages import Placeholder
 from webmcp_inspector_ui.gui.widgets.pickers import open_picker
@@ -47,11 +47,8 @@ class PagePanel(QWidget):
         self.options = OptionList(self.page_view)
         self._progress = QProgressBar(textVisible=False)
         self.placeholder.extra.addWidget(self._progress)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.placeholder)
-        self._pages.addWidget(self.page_view)
         self.screenshot = ImageView("The page, as the capture has it")
-        self._pages.addWidget(self.screenshot)
+        self._pages = stack(self.placeholder, self.page_view, self.screenshot)
         self.dialog = DialogCard(controller, self._pages)
         self.setLayout(column(self.tabs, self._pages))
         self.setMinimumSize(240, 120)
@@ -99,15 +96,14 @@ class PagePanel(QWidget):
         return View(round(room.width() / self.zoom), round(room.height() / self.zoom), self.zoom, False, dark)
 
     def refresh(self) -> None:
-        controller, top = self._controller, self._controller.top
+        controller, top = self._controller, self._controller.session.top
         self.tabs.refresh()
         if message := placeholder_for(controller):
             self.placeholder.show_message(*message)
         self._progress.setVisible(controller.download_percent is not None)
         self._progress.setValue(controller.download_percent or 0)
-        self._pages.setCurrentWidget(
-            self.page_view if not message else self.placeholder if self.screenshot.image.isNull() else self.screenshot
-        )
+        substitute = self.placeholder if self.screenshot.image.isNull() else self.screenshot
+        self._pages.setCurrentWidget(substitute if message else self.page_view)
         if controller.recorded:
             return
         if top is not self._document:
@@ -127,7 +123,7 @@ class PagePanel(QWidget):
 
     def _check_frame(self) -> None:
         """Request the frame again if it has the wrong size. One can be lost when a resize meets a navigation."""
-        if not (self._viewport.is_streaming and (top := self._controller.top)):
+        if not (self._viewport.is_streaming and (top := self._controller.session.top)):
             return
         view, shown = self.page_view.view, self.page_view.image.size().toSizeF() / self.page_view.density
         misfit = max(abs(shown.width() - view.width * view.scale), abs(shown.height() - view.height * view.scale))
@@ -151,9 +147,8 @@ class PagePanel(QWidget):
             self.page_view.setCursor(CURSORS.get(message["cursor"], Qt.CursorShape.ArrowCursor))
             self.page_view.setToolTip(tooltip(message["title"]))
         elif self.page_view.has_recent_gesture:
-            self._controller.run_task(
-                self._copy() if message["kind"] == "copied" else self._show_at_box(frame, message)
-            )
+            is_copy = message["kind"] == "copied"
+            self._controller.run_task(self._copy() if is_copy else self._show_at_box(frame, message))
 
     async def _show_at_box(self, frame: str, message: dict[str, Any]) -> None:
         left, top = await self._viewport.frame_offset(frame)
@@ -168,10 +163,8 @@ class PagePanel(QWidget):
         elif "options" in message:
             self.options.offer(box, message, pick)
         elif not QApplication.activePopupWidget() and not QApplication.activeModalWidget():
-            kind, corner = (
-                _PICKER_KINDS.get(message["type"], message["type"]),
-                self.page_view.mapToGlobal(box.bottomLeft()),
-            )
+            kind = _PICKER_KINDS.get(message["type"], message["type"])
+            corner = self.page_view.mapToGlobal(box.bottomLeft())
             open_picker(self, corner, kind, message["value"], pick, tuple(message["limits"]))
 
     async def _copy(self) -> None:
@@ -183,9 +176,7 @@ class PagePanel(QWidget):
         """Queue a prompt. If too many are waiting it is declined, so that a page cannot bury the window in them."""
         if len(self._prompts) >= _MAX_WAITING_PROMPTS:
             self._controller.run_task(prompt.answer(None))
-            self._controller.error_raised.emit(
-                "The page asked for several downloads or logins at once; the rest were declined."
-            )
+            self._controller.error_raised.emit("The page asked for too many downloads or logins. Some were declined.")
             return
         self._prompts.append(prompt)
         if len(self._prompts) == 1:

@@ -12,33 +12,24 @@ _KEPT = "The timeline and your drafts are kept."
 
 def placeholder_for(controller: Controller) -> tuple[str, str, list[ButtonSpec]] | None:
     """Return a title, a text and buttons, or None if the page itself can be shown."""
-    top, options, failure = controller.top, controller.options, controller.failure
+    top, options, failure = controller.session.top, controller.options, controller.failure
     again: ButtonSpec = ("Try again", controller.reload)
     demo: ButtonSpec = ("Open the demo shop", lambda: controller.open(None))
     if (recorded := controller.recorded) and controller.starting:
         return f"Reading {recorded.path.name}…", "", []
     if recorded:
-        return (
-            recorded.path.name,
-            "Choose a call in the timeline for its screenshot of the page. Nothing here runs.",
-            [],
-        )
+        return recorded.path.name, "Choose a call in the timeline for its screenshot. Nothing here runs.", []
     if controller.live.is_full:
         return "The log is full", "Save what you need, and go on in a new window.", [("Go on", controller.reload)]
     if controller.download_percent is not None:
         return "Downloading Chromium…", f"{controller.download_percent}%", []
     if isinstance(failure, NoBrowser):
-        return "No browser with WebMCP", str(failure), [("Download Chromium", controller.download), again]
+        download = "Download Chromium", controller.action(controller.download)
+        return "No browser with WebMCP", str(failure), [download, again]
     if failure and not controller.session.is_running and not isinstance(failure, BadInput):
-        plain: ButtonSpec = (
-            "Use the embedded browser",
-            lambda: controller.restart(attach=None, headed=False, profile=None),
-        )
-        return (
-            "The browser did not start",
-            str(failure),
-            [again, *([] if options.embedded and not options.profile else [plain])],
-        )
+        plain = "Use the embedded browser", lambda: controller.restart(attach=None, headed=False, profile=None)
+        is_plain = options.embedded and not options.profile
+        return "The browser did not start", str(failure), [again] if is_plain else [again, plain]
     if failure:
         return "That cannot be opened", str(failure), [demo]
     if controller.starting and (top is None or top.url == "about:blank"):
@@ -53,7 +44,7 @@ def placeholder_for(controller: Controller) -> tuple[str, str, list[ButtonSpec]]
         buttons = [again]
         if "ERR_CERT" in top.load_error:
             text = f"Continue to {urlsplit(top.url).hostname} (unsafe unless it is yours)"
-            buttons.append((text, lambda: controller.run_task(controller.live.accept_certificate())))
+            buttons.append((text, controller.action(controller.live.accept_certificate)))
         return f"Could not open {top.url[:200]}", load_advice(top.load_error), buttons
     if options.attach:
         where = f"The page is in the browser at {options.attach}."

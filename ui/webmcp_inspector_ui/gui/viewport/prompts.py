@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QFileDialog, QFrame, QLineEdit, QWidget
 
 from webmcp_inspector.model.events import DialogOpened
 from webmcp_inspector.session.viewport import DownloadPrompt, FilePrompt, LoginPrompt, Prompt
+from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector_ui.gui.controller import Controller
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, column, one_line, row
+from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, column, line_edit, row
 from webmcp_inspector_ui.gui.widgets.messages import Question, prompt_files, show_dialog
 
 _LEAVING = "Leave this page? Changes that you made may not be saved."
@@ -23,8 +24,7 @@ class DialogCard(QFrame):
         self._controller = controller
         self._dialog: DialogOpened | None = None
         self.setObjectName("card")
-        self.title, self.message, self.text = Label(bold=True), Label(), QLineEdit()
-        self.text.setAccessibleName("Your answer")
+        self.title, self.message, self.text = Label(bold=True), Label(), line_edit("Your answer")
         self.yes = button("OK", lambda: self._answer(True), style="primary")
         self.no = button("Cancel", lambda: self._answer(False))
         buttons = row(STRETCH, self.no, self.yes)
@@ -41,12 +41,8 @@ class DialogCard(QFrame):
                 (self.text if dialog.kind == "prompt" else self.yes).setFocus()
         if dialog and (parent := self.parentWidget()):
             width = min(420, parent.width() - 16)
-            self.setGeometry(
-                (parent.width() - width) // 2,
-                10,
-                width,
-                min(self.heightForWidth(width), parent.height() - 16),
-            )
+            height = min(self.heightForWidth(width), parent.height() - 16)
+            self.setGeometry((parent.width() - width) // 2, 10, width, height)
             self.raise_()
 
     def _fill(self, dialog: DialogOpened) -> None:
@@ -83,10 +79,8 @@ async def show_prompt(parent: QWidget, prompt: Prompt) -> None:
 
 
 async def _ask_login(parent: QWidget, prompt: LoginPrompt) -> tuple[str, str] | None:
-    user, password = QLineEdit(placeholderText="User name"), QLineEdit(placeholderText="Password")
+    user, password = line_edit("User name", "User name"), line_edit("Password", "Password")
     password.setEchoMode(QLineEdit.EchoMode.Password)
-    for field in (user, password):
-        field.setAccessibleName(field.placeholderText())
     question = Question(parent, f"Log in to {prompt.origin}", one_line(prompt.realm), "Log in", user, password)
     user.setFocus()
     return (user.text(), password.text()) if await show_dialog(question) else None

@@ -15,12 +15,12 @@ class TabStrip(QFrame):
         self._controller = controller
         self._ids: list[str] = []
         self.setObjectName("strip")
-        self.bar = QTabBar(expanding=False, tabsClosable=True, elideMode=Qt.TextElideMode.ElideRight)
+        self.bar = QTabBar(expanding=False, tabsClosable=not controller.recorded, elideMode=Qt.TextElideMode.ElideRight)
         self.bar.setAccessibleName("Tabs")
         self.setLayout(row(self.bar, STRETCH))
         self.bar.currentChanged.connect(lambda index: controller.show_tab(self._ids[index]))
         self.bar.tabCloseRequested.connect(
-            lambda index: controller.run(lambda: controller.run_task(controller.live.close_tab(self._ids[index])))
+            lambda index: controller.run_task(controller.live.close_tab(self._ids[index]))
         )
         self.hide()
 

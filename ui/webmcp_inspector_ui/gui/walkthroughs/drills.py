@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QMenu
 
-from webmcp_inspector.model.pages import Tool
+from webmcp_inspector.model import Tool
 from webmcp_inspector_ui.gui import theme
 from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.forms.panel import ToolPanel
@@ -36,7 +36,7 @@ class Drills:
         from webmcp_inspector.walkthrough.play.drills import TITLES
 
         for name, title in TITLES.items():
-            add_item(menu, title, partial(lambda each: self._controller.run_task(self.run(each)), name))
+            add_item(menu, title, self._controller.action(self.run, name))
 
     async def run(self, name: "DrillName") -> None:
         from webmcp_inspector.walkthrough.play.drills import TITLES, run_drill
@@ -60,7 +60,7 @@ class Drills:
             panel.drill_banner.hide()
         buttons: list[ButtonSpec] = [("Dismiss", panel.drill_banner.hide)]
         if result.call:
-            adding = ("Add to the walkthrough", partial(self._controller.run, partial(self._add, name, tool, given)))
+            adding = ("Add to the walkthrough", self._controller.action(self._add, name, tool, given))
             buttons[:0] = [("Show the call", partial(selection.select_row, result.call)), adding]
             selection.select_row(result.call)
         tone, status = _STATUS_STYLES[result.status]

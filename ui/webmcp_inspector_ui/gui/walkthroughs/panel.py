@@ -5,7 +5,7 @@ import textwrap
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from webmcp_inspector.redaction.secrets import is_secret_name
 from webmcp_inspector.storage.files import write_output_file
@@ -15,7 +15,16 @@ from webmcp_inspector.walkthrough.play.step_report import StepStatus
 from webmcp_inspector.walkthrough.workspace import Workspace
 from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.walkthroughs.steps import StepList, edit_yaml
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, add_item, column, icon_button, popup_menu, row
+from webmcp_inspector_ui.gui.widgets.basics import (
+    STRETCH,
+    Label,
+    add_item,
+    column,
+    icon_button,
+    line_edit,
+    popup_menu,
+    row,
+)
 from webmcp_inspector_ui.gui.widgets.messages import Banner, Question, prompt_save_path, prompt_text, show_dialog
 
 KINDS = "Walkthroughs (*.yaml *.yml)"
@@ -40,23 +49,22 @@ class WalkthroughPanel(QWidget):
         self._controller, self.workspace = controller, workspace
         self.title, self.status = Label(bold=True), Label(tone="muted", size=12)
         self.list, self.question = StepList(workspace), Banner()
-        self.note = QLineEdit(placeholderText="A note on your verdict")
-        self.note.setAccessibleName("A note on your verdict")
+        self.note, action = line_edit("A note on this check", "A note on this check"), controller.action
         self.note.hide()
         self.buttons = {
-            "run": icon_button("play", "Run, or go on", self.play),
+            "run": icon_button("play", "Run, or go on", action(self.play)),
             "pause": icon_button("debug-pause", "Pause after this step", workspace.pause),
-            "step": icon_button("debug-step-over", "Run one step", partial(self.play, one_step=True)),
-            "stop": icon_button("debug-stop", "Stop", self.stop),
+            "step": icon_button("debug-step-over", "Run one step", action(self.play, one_step=True)),
+            "stop": icon_button("debug-stop", "Stop", action(workspace.stop)),
             "add": icon_button("add", "Add a note, a check or an expectation", self._open_add_menu),
             "more": icon_button("ellipsis", "This step: run from here, edit, move, delete", self._open_step_menu),
-            "save": icon_button("save", "Save the walkthrough", lambda: controller.run_task(self.save())),
+            "save": icon_button("save", "Save the walkthrough", action(self.save)),
         }
         *playing, add, more, save = self.buttons.values()
         top = column(self.title, self.status, row(*playing, STRETCH, add, more, save, spacing=0), margins=(12, 8, 8, 4))
         self.setLayout(column(top, self.list, column(self.question, self.note, margins=(8, 0, 8, 6), spacing=4)))
         self.list.picked.connect(self._show_report)
-        self.list.activated.connect(lambda index: self.edit(self.list.rows[index.row()]))
+        self.list.activated.connect(lambda index: controller.run_task(self.edit(self.list.rows[index.row()])))
         self.list.set_context_menu(self.fill_step_menu)
         self._when_quiet = controller.debouncer(self._on_quiet, _QUIET_S)
         self._events = 0
@@ -83,9 +91,7 @@ class WalkthroughPanel(QWidget):
     def _status(self) -> str:
         workspace = self.workspace
         statuses = [report.status for item in self.list.rows if (report := workspace.reports.get(item))]
-        counts = ", ".join(
-            f"{statuses.count(each)} {each}" for each in ("failed", "passed", "skipped") if each in statuses
-        )
+        counts = ", ".join(f"{n} {each}" for each in ("failed", "passed", "skipped") if (n := statuses.count(each)))
         if workspace.recorder:
             return "Recording. Click a value in a result to expect it."
         doing = "Running" if workspace.playing else "Paused" if workspace.current else ""
@@ -102,35 +108,32 @@ class WalkthroughPanel(QWidget):
     def _open_add_menu(self) -> None:
         def fill(menu: QMenu) -> None:
             for key, (title, _) in _ADDITIONS.items():
-                add_item(menu, f"{title}…", partial(self.add, key))
+                add_item(menu, f"{title}…", self._controller.action(self.add, key))
 
         popup_menu(self.buttons["add"], fill)
 
-    def add(self, key: str) -> None:
-        async def work() -> None:
-            if text := await prompt_text(self, *_ADDITIONS[key], "Add"):
-                self.workspace.add({key: self.workspace.extractor.text(text)})
-
-        self._controller.run_task(work())
+    async def add(self, key: str) -> None:
+        if text := await prompt_text(self, *_ADDITIONS[key], "Add"):
+            self.workspace.add({key: self.workspace.extractor.text(text)})
 
     def _open_step_menu(self) -> None:
         popup_menu(self.buttons["more"], self.fill_step_menu)
 
     def fill_step_menu(self, menu: QMenu) -> None:
-        walkthrough, item = self.workspace.walkthrough, self.list.selected
-        if item and item in walkthrough.blocks:
-            add_item(menu, "Run from here", partial(self.play, item))
-            add_item(menu, "Edit…", partial(self.edit, item))
-            add_item(menu, "Move up", partial(self._controller.run, partial(walkthrough.move, item, -1)))
-            add_item(menu, "Move down", partial(self._controller.run, partial(walkthrough.move, item, 1)))
-            add_item(menu, "Delete", partial(self._controller.run, partial(walkthrough.remove, item)))
+        walkthrough, block, action = self.workspace.walkthrough, self.list.selected, self._controller.action
+        if block and block in walkthrough.blocks:
+            add_item(menu, "Run from here", action(self.play, block))
+            add_item(menu, "Edit…", action(self.edit, block))
+            add_item(menu, "Move up", action(walkthrough.move, block, -1))
+            add_item(menu, "Move down", action(walkthrough.move, block, 1))
+            add_item(menu, "Delete", action(walkthrough.remove, block))
             menu.addSeparator()
-        whole = partial(edit_yaml, self, "The whole file", walkthrough.text, walkthrough.rewrite_all)
-        add_item(menu, "Edit the whole file…", lambda: self._controller.run_task(whole()))
+        edit_all = action(edit_yaml, self, "The whole file", walkthrough.text, walkthrough.rewrite_all)
+        add_item(menu, "Edit the whole file…", edit_all)
 
-    def edit(self, item: StepBlock) -> None:
-        apply = partial(self.workspace.walkthrough.rewrite, item)
-        self._controller.run_task(edit_yaml(self, "This step", textwrap.dedent(item.text), apply))
+    async def edit(self, block: StepBlock) -> None:
+        apply = partial(self.workspace.walkthrough.rewrite, block)
+        await edit_yaml(self, "This step", textwrap.dedent(block.text), apply)
 
     async def save(self, *, ask: bool = False) -> bool:
         walkthrough = self.workspace.walkthrough
@@ -138,11 +141,8 @@ class WalkthroughPanel(QWidget):
         if path := path or await prompt_save_path(self, "Save the walkthrough", "walkthrough.yaml", KINDS):
             write_output_file(path, text := await self.workspace.text_to_save())
             walkthrough.path, walkthrough.saved_text = path, text
-            needed = [
-                environment_name(name)
-                for name in walkthrough.required_variables()
-                if name not in walkthrough.header.vars
-            ]
+            defaults = walkthrough.header.vars
+            needed = [environment_name(name) for name in walkthrough.required_variables() if name not in defaults]
             advice = f" To run it unattended, set {', '.join(needed)}." if needed else ""
             self._controller.status_message.emit(f"Saved {path}.{advice}")
         return path is not None
@@ -150,32 +150,24 @@ class WalkthroughPanel(QWidget):
     async def may_close(self) -> bool:
         if not self.workspace.unsaved:
             return True
-        question = Question(
-            self, "Save the walkthrough first?", "It has changes that are not saved.", "Save…", other="Discard"
-        )
+        question = Question(self, "Save the walkthrough first?", "It has unsaved changes.", "Save…", other="Discard")
         return await self.save() if await show_dialog(question) else question.chose_other
 
     # Replaying
 
-    def stop(self) -> None:
-        self._controller.run(self.workspace.stop)
-
-    def play(self, start: StepBlock | None = None, *, one_step: bool = False) -> None:
-        async def work() -> None:
-            workspace = self.workspace
-            for name in workspace.walkthrough.missing_variables(workspace.variables):
-                title, secret = f"The value of ${{{name}}}", is_secret_name(name)
-                if not (value := await prompt_text(self, title, "It is kept in memory only.", "Go on", secret=secret)):
-                    return
-                workspace.variables[name] = value
-            self.replay_starting.emit()
-            await workspace.play(start, self._prompt_manual_check, self._controller.schedule_refresh, one_step=one_step)
-            if last := next((item for item in reversed(workspace.reports) if item in self.list.rows), None):
-                self.list.select(last)
-                self._show_report(last)
-
-        if not self.workspace.playing:
-            self._controller.run_task(work())
+    async def play(self, start: StepBlock | None = None, *, one_step: bool = False) -> None:
+        if (workspace := self.workspace).playing:
+            return
+        for name in workspace.walkthrough.missing_variables(workspace.variables):
+            title, secret = f"The value of ${{{name}}}", is_secret_name(name)
+            if not (value := await prompt_text(self, title, "It is kept in memory only.", "Go on", secret=secret)):
+                return
+            workspace.variables[name] = value
+        self.replay_starting.emit()
+        await workspace.play(start, self._prompt_manual_check, self._controller.schedule_refresh, one_step=one_step)
+        if last := next((block for block in reversed(workspace.reports) if block in self.list.rows), None):
+            self.list.select(last)
+            self._show_report(last)
 
     def _show_report(self, item: StepBlock) -> None:
         if report := self.workspace.reports.get(item):
@@ -184,9 +176,8 @@ class WalkthroughPanel(QWidget):
     async def _prompt_manual_check(self, check: str) -> tuple[StepStatus, str]:
         answer: asyncio.Future[StepStatus] = asyncio.get_running_loop().create_future()
         choices: dict[str, StepStatus] = {"Pass": "passed", "Fail": "failed", "Skip": "skipped"}
-        self.question.show_message(
-            "info", "Check by hand", check, [(text, partial(answer.set_result, s)) for text, s in choices.items()]
-        )
+        buttons = [(text, partial(answer.set_result, status)) for text, status in choices.items()]
+        self.question.show_message("info", "Check by hand", check, buttons)
         self.note.clear()
         self.note.show()
         try:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from webmcp_inspector_ui.gui.walkthroughs.steps import STATUS_STYLES
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, column, in_frame, row
+from webmcp_inspector_ui.gui.widgets.basics import STRETCH, column, heading, in_frame, row
 from webmcp_inspector_ui.gui.widgets.code import Code
 from webmcp_inspector_ui.gui.widgets.messages import Banner, ButtonSpec
 
@@ -18,15 +18,9 @@ class StepReportView(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.banner, self.expected, self.actual = (
-            Banner(),
-            Code("Expected", style="payload"),
-            Code("Actual", style="payload"),
-        )
-        sides = [
-            column(Label(code.accessibleName().upper(), tone="muted", size=10, bold=True), code, spacing=3)
-            for code in (self.expected, self.actual)
-        ]
+        self.banner = Banner()
+        self.expected, self.actual = codes = Code("Expected", style="payload"), Code("Actual", style="payload")
+        sides = [column(heading(code.accessibleName()), code, spacing=3) for code in codes]
         self._sides = in_frame(row(*sides))
         layout = column(self.banner, self._sides, STRETCH, margins=(10, 10, 10, 10), spacing=8)
         layout.setStretch(1, 100)

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QWidget
 
 from webmcp_inspector import jsontext
 from webmcp_inspector.errors import BadInput
+from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector.walkthrough.file.document import StepBlock
 from webmcp_inspector.walkthrough.workspace import Workspace
 from webmcp_inspector_ui.gui import theme
-from webmcp_inspector_ui.gui.widgets.basics import Label, one_line
+from webmcp_inspector_ui.gui.widgets.basics import Label
 from webmcp_inspector_ui.gui.widgets.code import Code
 from webmcp_inspector_ui.gui.widgets.messages import Question, show_dialog
 from webmcp_inspector_ui.gui.widgets.rows import RowList, draw_text

@@ -1,7 +1,6 @@
 """Holds a window's walkthrough, if it has one. The engine for walkthroughs is loaded only then."""
 
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QStackedWidget
 
 from webmcp_inspector import jsontext
-from webmcp_inspector.model.calls import Call
+from webmcp_inspector.model import Call
 from webmcp_inspector.redaction.secrets import split_words
 from webmcp_inspector.storage.files import data_folder, write_output_file
 from webmcp_inspector_ui.gui.controller import Controller
@@ -33,10 +32,7 @@ class WalkthroughTab(QStackedWidget):
         self._controller = controller
         self.panel: WalkthroughPanel | None = None
         placeholder = Placeholder()
-        buttons = [
-            ("Record", lambda: controller.run(self.toggle_recording)),
-            ("Open…", lambda: controller.run_task(self.open())),
-        ]
+        buttons = [("Record", controller.action(self.toggle_recording)), ("Open…", controller.action(self.open))]
         placeholder.show_message("No walkthrough", "Record what you do once, and replay it here or in CI.", buttons)
         self.addWidget(placeholder)
         controller.address_opened.connect(lambda url: self.recorder.record_goto(url) if self.recorder else None)
@@ -86,12 +82,8 @@ class WalkthroughTab(QStackedWidget):
         return True
 
     async def open(self, path: Path | None = None) -> None:
-        mode = QFileDialog.FileMode.ExistingFile
-        paths = (
-            [path]
-            if path
-            else await prompt_files(self, "Open a walkthrough", mode, kinds="Walkthroughs (*.yaml *.yml)")
-        )
+        mode, kinds = QFileDialog.FileMode.ExistingFile, "Walkthroughs (*.yaml *.yml)"
+        paths = [path] if path else await prompt_files(self, "Open a walkthrough", mode, kinds=kinds)
         if paths and (self.panel is None or await self.panel.may_close()):
             self._begin(Path(paths[0]))
             self.show_requested.emit()
@@ -120,11 +112,10 @@ class WalkthroughTab(QStackedWidget):
 
         async def save() -> None:
             usual = "_".join(split_words(next((key for key in reversed(path) if isinstance(key, str)), "result")))
-            if name := await prompt_text(
-                self, "Save this value as", "Later steps can use it as ${name}.", "Save", usual
-            ):
+            detail = "Later steps can use it as ${name}."
+            if name := await prompt_text(self, "Save this value as", detail, "Save", usual):
                 workspace.save_value(call, item, path, value, name)
 
-        expect = partial(workspace.expect, call, item, path, value)
-        add_item(menu, f"Expect {jsontext.preview(value, 40)}", lambda: self._controller.run(expect))
-        add_item(menu, "Save it for a later step…", lambda: self._controller.run_task(save()))
+        expect = self._controller.action(workspace.expect, call, item, path, value)
+        add_item(menu, f"Expect {jsontext.preview(value, 40)}", expect)
+        add_item(menu, "Save it for a later step…", self._controller.action(save))

@@ -13,31 +13,24 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStackedWidget,
+    QTabWidget,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
+from webmcp_inspector.views.safe_text import one_line, printable
 from webmcp_inspector_ui.gui import theme
 
-_MAX_LABEL = 1500
 _LONG_WORD = re.compile(r"\S{32}(?=\S)")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 STRETCH = None
 LayoutChild = QWidget | QLayout | None
-
-
-def printable(text: str, limit: int = _MAX_LABEL) -> str:
-    text = text if len(text) <= limit else text[:limit] + "…"
-    return _UNPRINTABLE.sub("\ufffd", text)
-
-
-def one_line(text: str, limit: int = 200) -> str:
-    return printable(" ".join(text[: 2 * limit].split()), limit)
 
 
 def tooltip(text: str) -> str:
@@ -97,6 +90,10 @@ class Label(QLabel):
             self.setVisible(bool(text))
 
 
+def heading(text: str) -> Label:
+    return Label(text.upper(), tone="muted", size=10, bold=True)
+
+
 def button(text: str, on_click: Callable[[], Any] | None = None, *, style: str = "") -> QPushButton:
     widget = QPushButton(text)
     widget.setObjectName(style)
@@ -123,6 +120,14 @@ def icon_button(icon: str, name: str, on_click: Callable[[], Any] | None = None)
     widget.setToolTip(tooltip(name))
     if on_click:
         widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def line_edit(name: str, placeholder: str = "", *, style: str = "", search: bool = False) -> QLineEdit:
+    """`name` is read out by screen readers. A `search` field has a button that clears it."""
+    widget = QLineEdit(placeholderText=placeholder, clearButtonEnabled=search)
+    widget.setAccessibleName(name)
+    widget.setObjectName(style)
     return widget
 
 
@@ -177,6 +182,20 @@ def in_frame(layout: QLayout, style: str = "") -> QFrame:
     frame.setObjectName(style)
     frame.setLayout(layout)
     return frame
+
+
+def stack(*pages: QWidget) -> QStackedWidget:
+    widget = QStackedWidget()
+    for page in pages:
+        widget.addWidget(page)
+    return widget
+
+
+def tabs(pages: dict[str, QWidget]) -> QTabWidget:
+    widget = QTabWidget()
+    for title, page in pages.items():
+        widget.addTab(page, title)
+    return widget
 
 
 def in_scroll_area(layout: QLayout) -> QScrollArea:

@@ -71,7 +71,7 @@ class TextArea(QPlainTextEdit):
             self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
 
-    def exact_text(self) -> str:
+    def text(self) -> str:
         """Return the text unchanged. `toPlainText` would turn no-break spaces into spaces."""
         return self.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
 
@@ -90,10 +90,8 @@ class TextArea(QPlainTextEdit):
             self.updateGeometry()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if (
-            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-            and event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        ):
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             event.ignore()
         else:
             super().keyPressEvent(event)
@@ -152,9 +150,6 @@ class Code(TextArea):
 
     def scroll_to(self, words: str) -> None:
         self.verticalScrollBar().setValue(self.document().find(words).blockNumber())
-
-    def text(self) -> str:
-        return self.exact_text()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

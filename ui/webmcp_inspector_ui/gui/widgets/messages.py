@@ -55,18 +55,8 @@ class Placeholder(_Message):
             label.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self.extra = column()
         buttons = row(STRETCH, self._buttons, STRETCH)
-        self.setLayout(
-            column(
-                STRETCH,
-                self.title,
-                self.detail,
-                self.extra,
-                buttons,
-                STRETCH,
-                margins=(20, 8, 20, 8),
-                spacing=8,
-            )
-        )
+        parts = self.title, self.detail, self.extra, buttons
+        self.setLayout(column(STRETCH, *parts, STRETCH, margins=(20, 8, 20, 8), spacing=8))
 
     def show_message(self, title: str, detail: str = "", buttons: Sequence[ButtonSpec] = ()) -> None:
         self._show(title, detail, buttons, "")
@@ -108,11 +98,8 @@ class Question(QDialog):
         self.yes.setDefault(True)
         self.no.setAutoDefault(True)
         heading, body = Label(title, size=15, bold=True), Label(detail)
-        self.setLayout(
-            column(
-                heading, body, *extra, row(self.other, STRETCH, self.no, self.yes), margins=(20, 18, 20, 16), spacing=10
-            )
-        )
+        buttons = row(self.other, STRETCH, self.no, self.yes)
+        self.setLayout(column(heading, body, *extra, buttons, margins=(20, 18, 20, 16), spacing=10))
         body.setVisible(bool(detail))
         self.no.setVisible(bool(no))
         self.other.setVisible(bool(other))
@@ -167,6 +154,6 @@ async def prompt_text(
     return field.text() if secret else field.text().strip()
 
 
-async def prompt_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
+async def prompt_save_path(parent: QWidget, title: str, name: str | Path, kinds: str = "") -> Path | None:
     paths = await prompt_files(parent, title, QFileDialog.FileMode.AnyFile, Path(name), kinds)
     return Path(paths[0]) if paths else None

@@ -24,16 +24,15 @@ def open_picker(
     on_pick: Callable[[str], None],
     limits: tuple[str, str] = ("", ""),
 ) -> QWidget:
-    picker = (
-        _colour_picker(parent, text, on_pick)
-        if kind == "color"
-        else DateTimePicker(parent, kind, text, on_pick, limits)
-    )
-    picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    if kind != "color":
+    picker: QWidget
+    if kind == "color":
+        picker = _colour_picker(parent, text, on_pick)
+    else:
+        picker = DateTimePicker(parent, kind, text, on_pick, limits)
         picker.adjustSize()
         screen = parent.screen().availableGeometry()
         picker.move(min(at.x(), screen.right() - picker.width()), min(at.y(), screen.bottom() - picker.height()))
+    picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     picker.show()
     return picker
 
@@ -63,12 +62,8 @@ class DateTimePicker(QFrame):
         self._kind, self._on_pick = kind, on_pick
         self.calendar, self.clock = QCalendarWidget(), QTimeEdit()
         has_date, has_time = kind not in ("time", "local-time"), "time" in kind
-        buttons = row(
-            self.clock,
-            STRETCH,
-            button("Clear", lambda: self._give("")),
-            button("Set", self.confirm, style="primary"),
-        )
+        clear, confirm = button("Clear", lambda: self._give("")), button("Set", self.confirm, style="primary")
+        buttons = row(self.clock, STRETCH, clear, confirm)
         self.setLayout(column(self.calendar, buttons, margins=(6, 6, 6, 6), spacing=6))
         self.calendar.setVisible(has_date)
         self.clock.setVisible(has_time)
@@ -92,15 +87,8 @@ class DateTimePicker(QFrame):
         date, time = self.calendar.selectedDate(), self.clock.time().toString("HH:mm")
         day = date.toString(Qt.DateFormat.ISODate)
         week, year = date.weekNumber()
-        texts = {
-            "date": day,
-            "month": day[:7],
-            "week": f"{year}-W{week:02}",
-            "time": f"{time}:00Z",
-            "local-time": time,
-            "date-time": f"{day}T{time}:00Z",
-            "local-date-time": f"{day}T{time}",
-        }
+        texts = {"date": day, "month": day[:7], "week": f"{year}-W{week:02}", "time": f"{time}:00Z", "local-time": time}
+        texts |= {"date-time": f"{day}T{time}:00Z", "local-date-time": f"{day}T{time}"}
         self._give(texts[self._kind])
 
     def _give(self, text: str) -> None:

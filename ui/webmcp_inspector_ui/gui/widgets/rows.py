@@ -22,7 +22,6 @@ T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _ROOT = QModelIndex()
 
 
@@ -93,9 +92,8 @@ class _Delegate(QStyledItemDelegate):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if selected:
             painter.fillRect(area, QColor(t.selection))
-            painter.fillRect(
-                area.left(), area.top(), 3, area.height(), QColor(t.accent if view.hasFocus() else t.muted)
-            )
+            bar = QColor(t.accent if view.hasFocus() else t.muted)
+            painter.fillRect(area.left(), area.top(), 3, area.height(), bar)
         with magnified(painter, area) as inside:
             view.paint_row(painter, inside, item)
 
