@@ -1,4 +1,4 @@
-"""Every call ends, with the right outcome."""
+"""Every call ends, with the right outcome. The table of scenarios runs in cli/test_call.py and gui/test_calls.py."""
 
 import asyncio
 import threading
@@ -7,21 +7,12 @@ import pytest
 
 from tests.support.scenarios import ANSWER, SCENARIOS, form
 from tests.support.waiting import eventually
-from webmcp_inspector.report.json_output import call_json
 from webmcp_inspector.views import wording
 from webmcp_inspector.views.lifecycle import milestones
 
 
 def types(live, call):
     return [milestone.type for milestone in milestones(live.state, call)]
-
-
-@pytest.mark.parametrize("name", SCENARIOS)
-async def test_scenario(live, name):
-    scenario = SCENARIOS[name]
-    await live.visit(scenario.serve(live.site))
-    call = await live.run("t", scenario.input, **scenario.limits)
-    scenario.check(call_json(live.state, call))
 
 
 async def test_a_second_response_does_not_replace_the_first(live):

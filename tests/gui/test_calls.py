@@ -4,9 +4,20 @@ import pytest
 
 from tests.browser.test_outcomes import types
 from tests.support.driver import click
-from tests.support.scenarios import ANSWER, form
+from tests.support.scenarios import ANSWER, SCENARIOS, form
 from tests.support.waiting import eventually
+from webmcp_inspector.report.json_output import call_json
 from webmcp_inspector.views import wording
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+async def test_scenario(app, name):
+    scenario = SCENARIOS[name]
+    await app.visit(scenario.serve(app.site))
+    call = await app.run("t", scenario.input, **scenario.limits)
+    scenario.check(call_json(app.state, call))
+    app.selection.select_row(call)
+    assert wording.status(call) in app.window.details.banner.text()
 
 
 async def test_a_call_to_a_removed_tool_can_still_be_cancelled(app):

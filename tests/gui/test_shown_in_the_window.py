@@ -3,7 +3,6 @@
 import pytest
 
 from tests.browser import test_tool_list
-from tests.browser.test_outcomes import test_scenario  # noqa: F401
 from tests.browser.test_problems import *  # noqa: F403
 
 
