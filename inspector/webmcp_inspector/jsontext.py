@@ -23,8 +23,12 @@ _INVISIBLE = re.compile("[\x7f-\xa0\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\
 
 _CHUNK_MEMBERS = 200
 
-# As JavaScript writes it.
+# Writes a value without spaces, as JavaScript does.
 compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
+
+
+# Returns a value and where it ends. For text that a program wrote, this is much quicker than `json.loads`.
+decode = json.JSONDecoder().raw_decode
 
 
 def parse(text: str | bytes) -> Any:
@@ -50,7 +54,7 @@ def parse_input(text: str | bytes) -> dict[str, Any]:
 
 
 def try_parse(text: str, max_depth: float = MAX_DEPTH) -> tuple[bool, Any]:
-    """Whether the text is JSON that we can hold, and its value."""
+    """Return whether the text is JSON that we can hold, and its value."""
     try:
         value = (_STRICT if len(text) < 1_000_000 else _STRICT_AND_YIELDING).decode(text)
     except (ValueError, RecursionError, BadInput):
@@ -97,7 +101,7 @@ def scalars(value: Any) -> Iterator[tuple[ValuePath, Any]]:
 
 
 def dumps(value: Any, *, indent: int | None = None, default: Callable[[Any], Any] | None = None) -> str:
-    """Text that reads back as the same value after a trip through any widget, file or terminal."""
+    """Return text that reads back as the same value after a trip through any widget, file or terminal."""
     return escape_invisible(json.dumps(value, indent=indent, ensure_ascii=False, allow_nan=False, default=default))
 
 
@@ -106,7 +110,7 @@ def escape_invisible(text: str) -> str:
 
 
 def preview(value: Any, limit: int, *, indent: int | None = None) -> str:
-    """The first `limit` characters, at a cost that does not grow with the number of parts."""
+    """Return the first `limit` characters, at a cost that does not grow with the number of parts."""
     parts, size = [], 0
     for chunk in json.JSONEncoder(indent=indent, ensure_ascii=False).iterencode(value):
         parts.append(chunk[: limit + 1])
@@ -118,7 +122,7 @@ def preview(value: Any, limit: int, *, indent: int | None = None) -> str:
 
 
 def chunks(value: Any, levels: int = 4) -> Iterator[str]:
-    """Compact JSON, a part at a time, so that a huge value never holds the interpreter for long."""
+    """Yield compact JSON a part at a time, so that a huge value never holds the interpreter for long."""
     if not levels or not isinstance(value, dict | list) or not value:
         yield compact(value)
         return
@@ -136,7 +140,7 @@ def chunks(value: Any, levels: int = 4) -> Iterator[str]:
 
 
 def equal(left: Any, right: Any) -> bool:
-    """JSON's equality, in which true is not 1."""
+    """Compare two values as JSON does, in which true is not 1."""
     pending = [(left, right)]
     while pending:
         a, b = pending.pop()
@@ -162,7 +166,7 @@ _TOO_LARGE = "A number is too large for JavaScript, whose largest is about 1.8e3
 
 
 def _parts(value: Any) -> Iterator[tuple[int, Any]]:
-    """Every part, with the number of containers around it; a container counts itself."""
+    """Yield every part, with the number of containers around it; a container counts itself."""
     pending = [(0, value)]
     while pending:
         depth, part = pending.pop()

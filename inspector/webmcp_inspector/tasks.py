@@ -80,33 +80,33 @@ class ConditionWaiter:
 class Debouncer:
     """Calls a function once after a run of triggers.
 
-    The call comes when `quiet_s` seconds have passed without a trigger, or `max_wait_s` seconds after the first
-    trigger of the run, whichever is sooner. `trigger` is cheap enough to call for every event.
+    The call comes once a whole period of `quiet_s` seconds has passed without a trigger, or at the first period's end
+    after `max_wait_s`. It does not read the clock to judge a pause, since a busy event loop would look like one.
     """
 
     def __init__(self, callback: Callable[[], object], quiet_s: float, max_wait_s: float = math.inf) -> None:
         self._callback, self._quiet_s, self._max_wait_s = callback, quiet_s, max_wait_s
-        self._quiet_at = self._deadline = 0.0
         self._timer: asyncio.TimerHandle | None = None
+        self._next_period_s = 0.0
+
+    @property
+    def is_pending(self) -> bool:
+        return self._timer is not None
 
     def trigger(self, quiet_s: float = 0) -> None:
-        """Schedule the call, or postpone it. `quiet_s` overrides the usual quiet time."""
-        now = time.perf_counter()
-        self._quiet_at = now + (quiet_s or self._quiet_s)
+        """Schedule the call, or postpone it. `quiet_s` overrides the usual period. This is cheap to call often."""
+        self._next_period_s = quiet_s or self._quiet_s
         if self._timer is None:
-            self._deadline = now + self._max_wait_s
-            self._timer = asyncio.get_running_loop().call_later(self._quiet_at - now, self._on_timer)
+            self._on_timer(time.perf_counter() + self._max_wait_s)
 
     def cancel(self) -> None:
         if self._timer:
             self._timer.cancel()
         self._timer = None
 
-    def _on_timer(self) -> None:
-        remaining = min(self._quiet_at, self._deadline) - time.perf_counter()
-        # Timers count in whole milliseconds.
-        if remaining > 0.001:
-            self._timer = asyncio.get_running_loop().call_later(remaining, self._on_timer)
+    def _on_timer(self, deadline: float) -> None:
+        period, self._next_period_s, self._timer = self._next_period_s, 0, None
+        if period and time.perf_counter() < deadline:
+            self._timer = asyncio.get_running_loop().call_later(period, self._on_timer, deadline)
         else:
-            self._timer = None
             self._callback()

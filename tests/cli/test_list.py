@@ -39,6 +39,12 @@ def test_a_folder_is_served_and_qt_is_never_loaded():
     assert "PySide6" not in done.stderr
 
 
+def test_the_window_starts_without_loading_the_engine_for_walkthroughs():
+    script = "import sys, webmcp_inspector_ui.gui.app; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert "webmcp_inspector.session" in loaded and "webmcp_inspector.walkthrough" not in loaded
+
+
 def test_page_text_cannot_act_on_the_terminal(site):
     done = inspector("list", site.page("tool('t', undefined, {description: '\\x1b[2J\\x9b[bold]\\ud800'})"))
     assert "\\u001b[2J\\u009b[bold]\\ud800" in done.stdout

@@ -1,6 +1,7 @@
 """The log, background tasks, the debouncer and the JSON store."""
 
 import asyncio
+import time
 
 import pytest
 
@@ -56,7 +57,19 @@ async def test_a_run_of_triggers_gives_one_call_and_a_cancel_gives_none():
 async def test_triggers_that_never_pause_still_give_a_call():
     due = asyncio.Event()
     debouncer = Debouncer(due.set, 0.05, max_wait_s=0.1)
-    await eventually(lambda: due.is_set() or debouncer.trigger(3600 if debouncer._timer else 0))
+    while not due.is_set():
+        debouncer.trigger()
+        await asyncio.sleep(0)
+
+
+async def test_a_blocked_loop_is_not_taken_for_a_pause():
+    order = []
+    debouncer = Debouncer(lambda: order.append("call"), 0.02)
+    debouncer.trigger()
+    debouncer.trigger()
+    time.sleep(0.03)  # The loop is blocked for longer than the quiet period, as by painting.
+    asyncio.get_running_loop().call_later(0.001, order.append, "waiting event")
+    await eventually(lambda: order, ["waiting event", "call"])
 
 
 @pytest.mark.parametrize("store", [SETTINGS, PRESETS, PROGRESS])

@@ -21,6 +21,7 @@ def main() -> None:
 
 
 def _run_window(target: str | None, options: BrowserOptions, save_to: Path | None) -> None:
+    gc.disable()  # The window enables it again, once it is on screen.
     try:
         from webmcp_inspector_ui.gui.app import run_window
     except ImportError as error:

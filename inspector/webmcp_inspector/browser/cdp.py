@@ -139,7 +139,7 @@ class Connection:
 
     def _route(self, params: Params) -> None:
         if cdp := self._cdp_sessions.get(params["sessionId"]):
-            cdp.receive(params.get("parsed") or json.loads(params["message"]), len(params["message"]))
+            cdp.receive(params.get("parsed") or jsontext.decode(params["message"])[0], len(params["message"]))
 
     def _close(self, session_id: str) -> None:
         if cdp := self._cdp_sessions.pop(session_id, None):

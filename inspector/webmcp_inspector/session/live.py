@@ -31,6 +31,7 @@ from webmcp_inspector.views.problems import load_advice
 MAX_EVENTS = 2_000_000
 MAX_PAYLOAD = 1_000_000_000
 _CLOSE_ATTEMPTS = 5
+_FREQUENT_EVENTS = frozenset((ev.HandlerStarted, ev.HandlerSettled, ev.ToolActivatedFired, ev.ToolAdded))
 
 
 class LiveSession(Session):
@@ -124,6 +125,9 @@ class LiveSession(Session):
 
     def _on_event(self, event: ev.Event) -> None:
         super()._on_event(event)
+        # Most of a burst is the page's reports, which need nothing more than an occasional check of the limits.
+        if type(event) in _FREQUENT_EVENTS and self.state.timeline.sequence % 64:
+            return
         if self._calls:
             self._calls.on_event()
         if type(event) is ev.Navigated or type(event) is ev.RouteChanged:

@@ -90,6 +90,7 @@ class WindowManager:
 def tune_garbage_collector() -> None:
     """Collect only young objects. A full collection would scan the whole log, and stall for longer and longer."""
     gc.set_threshold(20_000, 0, 1_000_000)
+    gc.enable()
 
 
 @contextmanager

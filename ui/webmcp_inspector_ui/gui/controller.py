@@ -23,11 +23,11 @@ from webmcp_inspector_ui.gui.selection import Selection
 
 # Panels refresh this soon after an event.
 _REFRESH_DELAY_S = 0.002
-# After this many events without a refresh, they wait for a pause instead, up to a limit.
+# After this many events in quick succession they wait for a pause instead, up to a limit.
 _BURST_EVENTS = 40
 _BURST_PAUSE_S, _BURST_LIMIT_S = 0.006, 0.25
 # A refresh costs more the more rows there are, and nobody watches the rows of a capture while it is read.
-_READING_PAUSE_S, _READING_LIMIT_S = 0.03, 1.5
+_READING_LIMIT_S = 1.5
 _MAX_RECENT = 20
 
 
@@ -68,9 +68,9 @@ class Controller(QObject):
         self._tasks: set[asyncio.Task[None]] = set()
         self._debouncers: list[Debouncer] = []
         self._new_events = 0
-        self._burst_pause_s = _READING_PAUSE_S if self.recorded else _BURST_PAUSE_S
         limit = _READING_LIMIT_S if self.recorded else _BURST_LIMIT_S
         self._refresher = self.debouncer(self._refresh, _REFRESH_DELAY_S, limit)
+        self._burst_ender = self.debouncer(lambda: setattr(self, "_new_events", 0), _BURST_LIMIT_S / 2)
         self.selection.moment_changed.connect(self.schedule_refresh)
         self.session.log.subscribe(self._on_event)
         if self.starting:
@@ -99,16 +99,16 @@ class Controller(QObject):
             self.error_raised.emit(event.text)
         self._new_events += 1
         if self._new_events > _BURST_EVENTS:
-            self._refresher.trigger(self._burst_pause_s)
-        elif self._new_events == 1:
-            self._refresher.trigger()
+            self._refresher.trigger(_BURST_PAUSE_S)
+        else:
+            self.schedule_refresh()
 
     def schedule_refresh(self) -> None:
-        if not self._new_events:
+        if not self._refresher.is_pending:
             self._refresher.trigger()
 
     def _refresh(self) -> None:
-        self._new_events = 0
+        self._burst_ender.trigger()
         self.refreshed.emit()
 
     # Acting

@@ -1,6 +1,5 @@
 """Turns what the page scripts report into events. The probe's part is untrusted and is checked in full."""
 
-import json
 import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
@@ -68,7 +67,7 @@ class ReportReader:
         self._polyfill_tools: dict[str, _PolyfillTool] = {}
 
     def read(self, payload: str, now: float) -> None:
-        sent_at, reports = json.loads(payload)
+        sent_at, reports = jsontext.decode(payload)[0]
         self._offset = offset = min(self._offset, now - sent_at)
         frame, emit = self.frame, self._emit
         for kind, page_time, *details in reports:
@@ -98,7 +97,7 @@ class ReportReader:
 
     def _read_probe(self, at: float, text: str) -> None:
         try:
-            kind, *details = _PROBE_REPORT.validate_python(json.loads(text))
+            kind, *details = _PROBE_REPORT.validator.validate_python(jsontext.decode(text)[0])
         except (ValueError, RecursionError):
             return
         frame, emit = self.frame, self._emit

@@ -29,7 +29,7 @@ from webmcp_inspector_ui.gui.widgets.messages import Banner, Question, prompt_sa
 
 KINDS = "Walkthroughs (*.yaml *.yml)"
 # While recording, typing and tool changes become steps once the page has been quiet for this long.
-_QUIET_S = 0.4
+_QUIET_S = 0.3
 _ADDITIONS = {
     "note": ("A note", "It is shown as a step, and checks nothing."),
     "check": ("A manual check", "A person passes or fails it. An unattended run skips it."),

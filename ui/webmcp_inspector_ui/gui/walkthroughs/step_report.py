@@ -4,13 +4,23 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from webmcp_inspector_ui.gui.walkthroughs.steps import STATUS_STYLES
+from webmcp_inspector_ui.gui.theme import Tone
 from webmcp_inspector_ui.gui.widgets.basics import STRETCH, column, heading, in_frame, row
 from webmcp_inspector_ui.gui.widgets.code import Code
 from webmcp_inspector_ui.gui.widgets.messages import Banner, ButtonSpec
 
 if TYPE_CHECKING:
     from webmcp_inspector.walkthrough.play.step_report import StepReport
+
+
+# The sign and the tone of each status of a step.
+STATUS_STYLES: dict[str, tuple[str, Tone]] = {
+    "passed": ("✓", "good"),
+    "failed": ("✕", "bad"),
+    "skipped": ("–", "neutral"),
+    "next": ("▶", "info"),
+    "": ("·", "neutral"),
+}
 
 
 class StepReportView(QWidget):

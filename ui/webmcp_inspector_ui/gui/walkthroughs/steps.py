@@ -12,18 +12,11 @@ from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector.walkthrough.file.document import StepBlock
 from webmcp_inspector.walkthrough.workspace import Workspace
 from webmcp_inspector_ui.gui import theme
+from webmcp_inspector_ui.gui.walkthroughs.step_report import STATUS_STYLES
 from webmcp_inspector_ui.gui.widgets.basics import Label
 from webmcp_inspector_ui.gui.widgets.code import Code
 from webmcp_inspector_ui.gui.widgets.messages import Question, show_dialog
 from webmcp_inspector_ui.gui.widgets.rows import RowList, draw_text
-
-STATUS_STYLES: dict[str, tuple[str, theme.Tone]] = {
-    "passed": ("✓", "good"),
-    "failed": ("✕", "bad"),
-    "skipped": ("–", "neutral"),
-    "next": ("▶", "info"),
-    "": ("·", "neutral"),
-}
 
 
 class StepList(RowList[StepBlock]):
