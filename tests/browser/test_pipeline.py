@@ -137,6 +137,7 @@ async def test_any_order_of_call_cancel_navigation_and_crash(start_session, site
                 live.cdp.post("Page.crash")
                 await eventually(lambda: session.top.crashed)
             await live.visit(site.url(f"/?{step}", chance.choice(["127.0.0.1", "localhost"])))
+            assert not any(call.is_open for call in survivors)
     for call in live.calls:
         session.cancel(call)
     await eventually(lambda: sorted(call.number for call in ended), [call.number for call in live.calls])
