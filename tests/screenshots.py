@@ -37,7 +37,7 @@ async def main():
         late = await app.run("reserve_pickup", cancel_after_ms=900)
         waiting = await app.start("stock_alert", {"sku": "PACK-45", "email": "ada@example.com"})
         await app.choose("add_to_cart")
-        window.tool.inputs().use({"sku": "TENT-2P", "quantity": 2})
+        window.tool_panel.inputs().use({"sku": "TENT-2P", "quantity": 2})
         window.selection.select_row(late)
         await take(window, "window")
         app.session.cancel(waiting)
@@ -58,12 +58,12 @@ async def main():
         await app.open(TRIP)
         window.sidebar.setCurrentIndex(0)
         await app.choose("plan_trip")
-        window.tool.inputs().use(
+        window.tool_panel.inputs().use(
             {"from": "2030-06-01", "guests": 12, "note": None, "stops": [{"city": "Oslo", "by": "ferry"}]}
         )
-        window.tool.setMinimumHeight(690)
-        await take(window.tool, "form")
-        window.tool.setMinimumHeight(0)
+        window.tool_panel.setMinimumHeight(690)
+        await take(window.tool_panel, "form")
+        window.tool_panel.setMinimumHeight(0)
         preferences.set_theme(app.controller, "light")
 
     async with window_on() as app:

@@ -38,7 +38,7 @@ async def run_to_result():
             await asyncio.sleep(0.25)
             done = painted(result.tree.viewport(), lambda n=number: f"call: {n}" in result.text())
             began = now()
-            click(app.window.tool.run_button)
+            click(app.window.tool_panel.run_button)
             times.append(await done - began)
         return {"ours_ms": statistics.median(times)}
 

@@ -53,7 +53,7 @@ async def large_result():
         await app.open("tool('t', () => [...Array(250000)].map((_, i) => ({id: i, words: 'about row ' + i})))")
         await app.choose("t")
         result, arriving = app.window.details.result, Stalls()
-        click(app.window.tool.run_button)
+        click(app.window.tool_panel.run_button)
         await eventually(lambda: result.tree.rows)
         figures = {"arrival_stall_ms": await arriving.after_half_a_second()}
         await asyncio.sleep(3)

@@ -24,7 +24,7 @@ async def select_and_type():
         await app.open(
             f"{json.dumps(schemas())}.forEach((s, i) => tool('t' + i, undefined, s ? {{inputSchema: s}} : {{}}))"
         )
-        panel, shows, keys = app.window.tool, [], []
+        panel, shows, keys = app.window.tool_panel, [], []
         for tool in app.listed():
             done, began = painted(panel.name), now()
             app.selection.select_tool(tool)

@@ -76,7 +76,7 @@ async def test_one_click_brings_a_crashed_page_back_with_timeline_and_draft(app)
     placeholder = app.window.page.placeholder
     await eventually(lambda: "crashed" in placeholder.text() and not app.names())
     click(await eventually(lambda: placeholder.button("Reload")))
-    await eventually(app.window.tool.run_button.isEnabled)
+    await eventually(app.window.tool_panel.run_button.isEnabled)
     app.control("q").setFocus()
     assert (await app.ended(await app.press_run())).output == "kept"
     assert crashed in app.window.timeline.view.rows

@@ -65,7 +65,7 @@ async def test_a_saved_capture_shows_what_the_live_run_did(launch, tmp_path):
     opened.selection.select_row(opened.state.calls[0])
     await eventually(lambda: "add_to_cart" in opened.names())
     opened.selection.select_tool(opened.listed()[0])
-    assert not opened.session.is_running and not opened.window.tool.run_button.isEnabled()
+    assert not opened.session.is_running and not opened.window.tool_panel.run_button.isEnabled()
     assert opened.window.page.screenshot.isVisible()
 
 

@@ -57,4 +57,4 @@ async def test_a_finding_links_to_its_call_and_its_tool(app):
     click(panel.list.viewport(), panel.list.visualRect(panel.list.model().index(0)).center())
     for link in ("Show the call", "Show the tool"):
         click(await eventually(lambda link=link: panel.detail.button(link)))
-    assert (app.window.selection.call, app.window.tool.tool) == (call, call.tool)
+    assert (app.window.selection.call, app.window.tool_panel.tool) == (call, call.tool)

@@ -20,8 +20,8 @@ K = Qt.Key
 
 class LiveForm(FormDriver):
     def __init__(self, app):
-        super().__init__(app.window.tool.form_view)
-        self.app, self.panel = app, app.window.tool
+        super().__init__(app.window.tool_panel.form_view)
+        self.app, self.panel = app, app.window.tool_panel
 
     async def sent(self):
         """What the page got, after a click on Run."""
@@ -56,7 +56,7 @@ def show(app):
     async def opened(schema):
         await app.open(registration(schema))
         await app.choose("t")
-        await eventually(app.window.tool.form_view.slot.editor.widget.isVisible)
+        await eventually(app.window.tool_panel.form_view.slot.editor.widget.isVisible)
         return LiveForm(app)
 
     return opened

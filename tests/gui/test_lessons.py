@@ -52,7 +52,7 @@ async def test_a_lesson_plays_to_its_end_and_nothing_is_ticked_early(classroom, 
         await eventually(lambda: "Show me" in guide.buttons and not guide.busy)
         guide.refresh()
         assert (guide.lesson_run.index, guide.lesson_run.step_done) == (index, False)
-        assert guide.pointer.isVisible()
+        assert guide.highlight.isVisible()
         if task.solution:
             broken = guide.source.text()
             assert FALSE_REPAIRS[key][0] in broken
@@ -80,7 +80,7 @@ async def test_a_learner_does_it_by_hand_and_a_wrong_try_ticks_nothing(classroom
     app, guide = classroom, open_lesson(classroom.window, BUNDLED["5-two-signals"])
     await use(guide, "It is cancelled")
     await app.choose("print_report")
-    assert guide.pointer.target is not app.window.tools
+    assert guide.highlight.target is not app.window.tools
     for order, step_done in ((["#paper"], False), (["#shut", "#paper"], True)):
         call = await app.press_run()
         await eventually(lambda call=call: call.activated_at)
@@ -97,6 +97,13 @@ async def test_a_learner_does_it_by_hand_and_a_wrong_try_ticks_nothing(classroom
     assert guide.lesson_run.index == 1
     await guide.lesson_run.reset()
     assert (guide.lesson_run.index, progress_of("5-two-signals").done) == (0, 0)
+
+
+async def test_a_lesson_opens_over_a_page_that_shows_a_dialog(classroom):
+    await classroom.open("setTimeout(() => confirm('Sure?'), 300)")
+    await eventually(lambda: classroom.session.top.tab.dialog)
+    guide = open_lesson(classroom.window, BUNDLED["4-cancel"])
+    await eventually(lambda: "brew_tea" in classroom.names() and not guide.busy)
 
 
 async def test_a_teachers_folder_opens_and_its_text_stays_text(launch, tmp_path):
@@ -175,7 +182,7 @@ async def test_presentation_mode_fits_a_projector_and_cancel_still_works(launch)
         call = await app.press_run()
         await app.click_link_of(call)
         await eventually(lambda: call.outcome, "cancelled")
-        assert window.timeline.view.rowHeight(0) > 1.2 * usual and window.tool.run_button.font().pixelSize() >= 17
+        assert window.timeline.view.rowHeight(0) > 1.2 * usual and window.tool_panel.run_button.font().pixelSize() >= 17
         assert window.minimumSizeHint().width() <= 1280 and window.minimumSizeHint().height() <= 720
     finally:
         app.do("Presentation")

@@ -67,7 +67,7 @@ async def test_angulars_route_tool_and_signal_form(app, built):
 async def check_polyfill(app, kinds):
     await eventually(lambda: [tool.kind for tool in app.listed()], kinds)
     await app.choose("add")
-    assert "agent cannot see" in app.window.tool.notice.text()
+    assert "agent cannot see" in app.window.tool_panel.notice.text()
     assert "polyfill" in app.window.toolbar.support.text() or app.session.top.tab.loading
     call = await app.run("add", {"by": 2})
     assert (unwrap(call.output), call.activated_at) == ({"count": 2}, None)

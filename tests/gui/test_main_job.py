@@ -22,7 +22,7 @@ async def test_the_demo_from_opening_to_checkout_and_closing(launch):
     type_keys("TENT-2P")
     app.control("quantity").setFocus()
     type_keys("2")
-    assert window.tool.payload.toPlainText() == '{"sku": "TENT-2P", "quantity": 2}'
+    assert window.tool_panel.payload.toPlainText() == '{"sku": "TENT-2P", "quantity": 2}'
     await app.ended(await app.press_run())
     assert await app.js("document.getElementById('cart-count').textContent") == "2"
 
@@ -66,7 +66,7 @@ async def test_a_consequential_tool_asks_until_told_not_to_for_that_origin(app):
     async def asked():
         await app.activate()
         await app.choose("pay")
-        click(app.window.tool.run_button)
+        click(app.window.tool_panel.run_button)
         return await eventually(QApplication.activeModalWidget)
 
     await app.open(script)
@@ -76,7 +76,7 @@ async def test_a_consequential_tool_asks_until_told_not_to_for_that_origin(app):
     question.findChild(QCheckBox).setChecked(True)
     click(question.yes)
     await eventually(lambda: len(app.calls), 1)
-    click(app.window.tool.run_button)
+    click(app.window.tool_panel.run_button)
     await eventually(lambda: len(app.calls), 2)
     assert SETTINGS.load()[0].confirmed_tools[app.site.url("")] == ["pay"]
     await app.open(script, host="localhost")
@@ -100,8 +100,8 @@ async def test_calls_overlap_and_the_panels_cancel_takes_the_latest(app):
     await app.open("tool('t', never)")
     await app.choose("t")
     first, second = await app.press_run(), await app.press_run()
-    await eventually(app.window.tool.cancel_button.isEnabled)
-    click(app.window.tool.cancel_button)
+    await eventually(app.window.tool_panel.cancel_button.isEnabled)
+    click(app.window.tool_panel.cancel_button)
     await eventually(lambda: second.outcome, "cancelled")
     assert first.is_open
 

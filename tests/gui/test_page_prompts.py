@@ -22,7 +22,7 @@ SELECT = (
 
 
 async def choose_option(app, label):
-    options = app.window.page.options
+    options = app.window.page.option_list
     await eventually(options.isVisible)
     (item,) = options.findItems(label, Qt.MatchFlag.MatchExactly)
     click(options.viewport(), options.visualItemRect(item).center())
@@ -71,9 +71,9 @@ async def test_a_select_in_an_iframe_opens_in_place_with_the_expected_events(app
     child = app.site.page(RECORD, SELECT, path="/child", host=host)
     await app.open(html=f"<iframe src='{child}' style='margin: 70px 0 0 120px'></iframe>")
     await app.click_in_page("select", "/child")
-    await eventually(app.window.page.options.isVisible)
+    await eventually(app.window.page.option_list.isVisible)
     corner = await app.point_of("select", "/child", x=0, y=1)
-    assert (app.window.page.options.pos() - corner).manhattanLength() <= 5
+    assert (app.window.page.option_list.pos() - corner).manhattanLength() <= 5
     await choose_option(app, "Gone")
     await choose_option(app, "Large")
     await eventually(lambda: app.js("seen", "/child"), ["input l", "change l"])
@@ -84,7 +84,7 @@ async def test_a_select_by_keyboard(app):
     await app.click_in_page("input")
     press(Qt.Key.Key_Tab)
     press(Qt.Key.Key_Space)
-    await eventually(app.window.page.options.isVisible)
+    await eventually(app.window.page.option_list.isVisible)
     press(Qt.Key.Key_Down)
     press(Qt.Key.Key_Return)
     await eventually(lambda: app.js("seen.at(-1)"), "change l")
@@ -93,9 +93,9 @@ async def test_a_select_by_keyboard(app):
 async def test_a_datalist_narrows_as_one_types(app):
     await app.open(RECORD, "<input list=l><datalist id=l><option>Oslo<option>Lima<option>Lisbon</datalist>")
     await app.click_in_page("input", x=0.2)
-    await eventually(app.window.page.options.count, 3)
+    await eventually(app.window.page.option_list.count, 3)
     type_keys("li")
-    await eventually(app.window.page.options.count, 2)
+    await eventually(app.window.page.option_list.count, 2)
     await eventually(lambda: app.js("seen.at(-1)"), "input li")
     await choose_option(app, "Lisbon")
     await eventually(lambda: app.js("seen.slice(-2)"), ["input Lisbon", "change Lisbon"])

@@ -184,7 +184,7 @@ async def test_run_again_edit_compare_and_note(app):
     app.do("Run again")
     await eventually(lambda: [call.output for call in app.calls], [{"q": "one"}] * 2)
     app.do("Edit and run")
-    await eventually(lambda: app.window.tool.payload.text(), '{"q": "one"}')
+    await eventually(lambda: app.window.tool_panel.payload.text(), '{"q": "one"}')
     assert QApplication.focusWidget() is app.control("q")
     app.control("q").selectAll()
     type_keys("two")

@@ -49,7 +49,7 @@ async def test_a_replacement_shows_as_changed_with_a_diff_and_the_selection_hold
     await eventually(app.names, ["a", "m", "z"])
     await eventually(lambda: last_changes(app).toolchange_count, 3)
     changed = await app.tool("m")
-    await eventually(lambda: app.window.tools.list.selected is app.window.tool.tool is changed)
+    await eventually(lambda: app.window.tools.list.selected is app.window.tool_panel.tool is changed)
     app.selection.select_row(last_changes(app))
     text = app.window.details.changes.toPlainText()
     assert all(part in text for part in ("m: changed", '-  "description": "About m"', '+  "description": "New"', '"b"'))
@@ -63,9 +63,9 @@ async def test_the_source_of_a_registration_is_shown(app):
     app.site.raw(script, path="/app.js", headers={"Content-Type": "text/javascript"})
     await app.open(html="<script src=/app.js></script>")
     await app.choose("t")
-    assert str(app.window.tool.tool.stack[0]) == app.site.url("/app.js:3")
-    source = app.window.tool.source_view
-    app.window.tool.tabs.setCurrentWidget(source)
+    assert str(app.window.tool_panel.tool.stack[0]) == app.site.url("/app.js:3")
+    source = app.window.tool_panel.source_view
+    app.window.tool_panel.tabs.setCurrentWidget(source)
     await eventually(lambda: "   4  // four" in source.code.toPlainText())
     assert "registerTool" in source.code.extraSelections()[0].cursor.block().text()
 
@@ -77,8 +77,8 @@ async def test_the_source_outlasts_the_cache_and_opens_where_the_tool_is_named(a
     await app.open("import('/app.js'); setInterval(() => { debugger }, 1)")
     await app.choose("named")
     await app.cdp.send("HeapProfiler.collectGarbage")
-    source = app.window.tool.source_view
-    app.window.tool.tabs.setCurrentWidget(source)
+    source = app.window.tool_panel.source_view
+    app.window.tool_panel.tabs.setCurrentWidget(source)
     (mark,) = await eventually(source.code.extraSelections)
     assert "'named'" in mark.cursor.block().text()
     assert (await app.run("named")).outcome == "completed"
@@ -90,10 +90,10 @@ async def test_a_source_url_that_the_page_made_up_is_not_fetched(app, tmp_path):
     await app.open(
         f"""let NAME = 'file'; eval("{register}{secret.as_uri()}"); NAME = 'web'; eval("{register}{app.site.url("/bait")}")"""
     )
-    source = app.window.tool.source_view
+    source = app.window.tool_panel.source_view
     for name in ("file", "web"):
         await app.choose(name)
-        app.window.tool.tabs.setCurrentWidget(source)
+        app.window.tool_panel.tabs.setCurrentWidget(source)
         await eventually(lambda: "registerTool({name: NAME" in source.code.toPlainText())
         assert "the secret" not in source.code.toPlainText()
     assert "/bait" not in app.site.requests
@@ -103,8 +103,8 @@ async def test_a_form_is_highlighted_without_touching_the_dom(app):
     await app.open(html="<p style='height: 3000px'></p>" + form())
     before = await app.js("document.body.innerHTML")
     await app.choose("t")
-    app.window.tool.tabs.setCurrentWidget(app.window.tool.source_view)
-    click(app.window.tool.source_view.highlight)
+    app.window.tool_panel.tabs.setCurrentWidget(app.window.tool_panel.source_view)
+    click(app.window.tool_panel.source_view.highlight)
     await eventually(lambda: app.js("scrollY > 0 && document.forms[0].getAnimations().length"))
     assert await app.js("document.body.innerHTML") == before
 

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import shutil
 import textwrap
@@ -124,7 +125,7 @@ async def test_typing_choices_dialogs_frames_cancels_and_secrets_are_recorded_an
     await app.session.ready()
     panel = await start_recording(app)
     await app.click_in_page("select")
-    await eventually(app.window.page.options.isVisible)
+    await eventually(app.window.page.option_list.isVisible)
     press(Qt.Key.Key_Down)
     press(Qt.Key.Key_Return)
     await eventually(lambda: app.js("f.s.value"), "NO")
@@ -227,7 +228,7 @@ async def test_drills(app, drill, careful, careless):
         tool('careful', {CAREFUL}, {{inputSchema, annotations: {{readOnlyHint: true}}}});
         tool('careless', () => sleep(500).then(() => 1), {{inputSchema, annotations: {{consequentialHint: true}}}})"""
     )
-    verdict = app.window.tool.drill_banner
+    verdict = app.window.tool_panel.drill_banner
     for name, says in (("careful", careful), ("careless", careless))[: 2 if careless else 1]:
         await app.choose(name)
         app.window.drills.fill(menu := QMenu())
@@ -257,6 +258,28 @@ async def test_goto_after_a_popup_uses_the_same_tab_in_the_window_and_in_run(app
     await eventually(lambda: [report.status for report in workspace.reports.values()], ["passed"] * 3)
     await app.window.walkthroughs.close_walkthrough()
     inspector("run", path, cwd=tmp_path)
+
+
+async def test_running_during_a_recording_plays_its_final_steps_and_forgets_a_stopped_single_step(app):
+    await app.open("tool('open', never); tool('t')")
+    workspace = (await start_recording(app)).workspace
+    await app.run("t")
+    await app.start("open")
+
+    def play(start=None, one_step=False):
+        return workspace.play(start, None, lambda: None, one_step=one_step)
+
+    await play()
+    assert [report.status for report in workspace.reports.values()] == ["passed"] * 3
+    stepping = asyncio.ensure_future(play(one_step=True))
+    await eventually(lambda: workspace.playing is stepping)
+    workspace.stop()
+    await asyncio.wait([stepping])
+    await app.session.ready()
+    await play(workspace.walkthrough.blocks[0])
+    assert len(workspace.reports) == 3
+    workspace.walkthrough.saved_text = workspace.walkthrough.text
+    await app.window.walkthroughs.close_walkthrough()
 
 
 async def test_an_input_too_deep_to_record_is_still_sent(app):

@@ -95,7 +95,7 @@ class Driver(SessionDriver):
         self.window.error_banner.hide()
         self.window.tools.filter.clear()
         self.window.sidebar.setCurrentIndex(0)
-        self.window.tool.tabs.setCurrentIndex(0)
+        self.window.tool_panel.tabs.setCurrentIndex(0)
         self.window.page.step_zoom(0)
         self.window.page.set_device(None)
         await self.activate()
@@ -140,7 +140,7 @@ class Driver(SessionDriver):
         index = view.model().index(view.rows.index(tool))
         view.scrollTo(index)
         click(view.viewport(), view.visualRect(index).center())
-        assert self.selection.tool is self.window.tool.tool is tool
+        assert self.selection.tool is self.window.tool_panel.tool is tool
 
     async def press_run(self):
         before = len(self.state.calls)
@@ -149,7 +149,7 @@ class Driver(SessionDriver):
         return self.state.calls[before]
 
     def control(self, *path):
-        return self.window.tool.form.controls[path].widget
+        return self.window.tool_panel.form.controls[path].widget
 
     async def click_link_of(self, call):
         view = self.window.timeline.view

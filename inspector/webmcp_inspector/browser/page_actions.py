@@ -79,7 +79,7 @@ class PageActions:
         if element is None and not several and any(map(self._browser.has_crashed, self._tab_ids())):
             raise PageCheckFailed(f"Found no {wanted}. No step can act in a tab that has crashed: run from the start.")
         if element is None:
-            ambiguous = f"{several} elements are {wanted}. Say which with nth."
+            ambiguous = f"{several} elements match {wanted}. Choose one with nth."
             raise PageCheckFailed(ambiguous if several else f"The page shows no {wanted}.")
         return element
 

@@ -91,7 +91,7 @@ def read_lesson(folder: Path) -> Lesson:
         parsed = yamltext.parse(read_user_file(path, yamltext.MAX_BYTES), is_text)
         check_version(parsed, "lesson")
         file = checked(_File, parsed.value, parsed, (), (LessonStep, Prediction))
-        steps = [_with_steps(lesson_step, parsed, index) for index, lesson_step in enumerate(file.steps)]
+        steps = [_with_parsed_do(lesson_step, parsed, index) for index, lesson_step in enumerate(file.steps)]
     except YamlError as error:
         raise BadInput(f"{path}:{error.line}: {error.message}") from None
     lesson = Lesson(folder.resolve(), file.title, file.summary, steps)
@@ -103,14 +103,16 @@ def read_lesson(folder: Path) -> Lesson:
     return lesson
 
 
-def _with_steps(lesson_step: LessonStep, parsed: Parsed, index: int) -> LessonStep:
+def _with_parsed_do(lesson_step: LessonStep, parsed: Parsed, index: int) -> LessonStep:
     path = ("steps", index, "do")
     steps = [step_at(raw, parsed, (*path, number)) for number, raw in enumerate(lesson_step.do)]
     ids: set[str | None] = set()
     for number, step in enumerate(steps):
         ids.add(step.id if isinstance(step, s.CallStep) else None)
         if not lesson_step.solution and not isinstance(step, OBSERVABLE_STEPS):
-            raise YamlError(line_at(parsed, (*path, number)), "the log cannot show this, so only a repair may use it.")
+            raise YamlError(
+                line_at(parsed, (*path, number)), "this cannot be observed, so only a step with a solution may use it."
+            )
         if isinstance(step, s.Await | s.Cancel) and step.id not in ids:
             raise YamlError(line_at(parsed, (*path, number)), f"no earlier call of this step has the id {step.id}.")
     if not lesson_step.solution and not any(isinstance(step, LEARNER_ACTIONS) for step in steps):

@@ -13,7 +13,7 @@ from webmcp_inspector.walkthrough.file.addresses import Addresses
 from webmcp_inspector.walkthrough.file.steps import Note
 from webmcp_inspector.walkthrough.play.player import Player
 from webmcp_inspector.walkthrough.play.step_report import StepReport
-from webmcp_inspector.walkthrough.play.step_runner import PlayOptions
+from webmcp_inspector.walkthrough.play.step_runner import PlayOptions, StepRunner
 from webmcp_inspector_resources import LESSONS
 
 _STEP_TIMEOUT_S = 8
@@ -80,7 +80,8 @@ class LessonRun:
         style = {"/lesson.css": (LESSONS / "lesson.css").read_text(encoding="utf-8")}
         self._server.overrides = style | {f"/{name}": text for name, text in self.progress.edits.items()}
         self._session.record_person_actions()
-        await self._player().open_start_page([])
+        # The player would take a dialog of the page that is being left for a failure.
+        await StepRunner(self._session, self._options()).open(self._server.url + self.page)
 
     def check_progress(self) -> None:
         """Complete the current step if the log now shows that it happened."""
@@ -135,14 +136,13 @@ class LessonRun:
         await self._perform(self.step)
         self._complete_step()
 
-    def _player(self, delay_s: float = 0) -> Player:
-        addresses = Addresses(self._server.url + self.page)
-        return Player(self._session, PlayOptions(addresses, "lesson", _STEP_TIMEOUT_S, delay_s=delay_s))
+    def _options(self, delay_s: float = 0) -> PlayOptions:
+        return PlayOptions(Addresses(self._server.url + self.page), "lesson", _STEP_TIMEOUT_S, delay_s=delay_s)
 
-    async def _perform(self, step: LessonStep, delay_s: float = 0) -> None:
-        last = (await self._player(delay_s).play(step.do))[-1]
+    async def _perform(self, lesson_step: LessonStep, delay_s: float = 0) -> None:
+        last = (await Player(self._session, self._options(delay_s)).play(lesson_step.do))[-1]
         if last.status == "failed":
-            notes = [each.note for each in step.do[: last.index + 1] if isinstance(each, Note)]
+            notes = [each.note for each in lesson_step.do[: last.index + 1] if isinstance(each, Note)]
             goal = notes[-1] if notes else f"{last.title}:"
             raise PageCheckFailed(" ".join(f"{goal} {self._explain(last)}".split()))
 

@@ -124,7 +124,7 @@ def _hints(tool: Tool, fields: list[tuple[ValuePath, Field]]) -> Iterator[tuple[
         yield "contradictory-hint", f"It is marked read-only, but its name begins with “{words[0]}”."
     elif tool.consequential and words[0] in _READS and set(words).isdisjoint(_WRITES):
         yield "contradictory-hint", f"It is marked consequential, but its name begins with “{words[0]}”."
-    if tool.kind == "form" and not tool.needs_review:
+    if tool.is_form and not tool.needs_review:
         names = (str(path[-1]) for path, _ in fields if path)
         secret = [*tool.password_fields, *filter(is_secret_name, names)]
         orders = words[0] in ("place", "submit", "confirm") and "order" in words

@@ -1,4 +1,4 @@
-"""How one tool surface differs from another, and which differences break an agent that knew the first."""
+"""How one set of tools differs from another, and which differences break an agent that knew the first."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -62,7 +62,7 @@ def _of_tool(old: Tool, new: Tool) -> Iterator[tuple[str, bool, str]]:
         if bool(old.annotations.get(hint)) != (now := bool(new.annotations.get(hint))):
             yield f"annotations.{hint}", True, f"{hint} is now {jsontext.dumps(now)}."
     if old.kind != new.kind:
-        yield "kind", new.kind == "polyfill", f"It was a {old.kind} tool, and is a {new.kind} tool."
+        yield "kind", new.is_polyfill, f"It was a {old.kind} tool, and is a {new.kind} tool."
     for word in ("title", "description"):
         if getattr(old, word) != getattr(new, word):
             yield word, False, f"The {word} changed."

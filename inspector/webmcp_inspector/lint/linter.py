@@ -37,9 +37,9 @@ class Linter:
         state, limits = self._state, self._config.limits
         tools = state.tools()
         for tool in tools:
-            facts = tool.changeable_details()
-            if tool not in self._definition_hits or self._definition_hits[tool][0] != facts:
-                self._definition_hits[tool] = facts, list(check_definition(tool, limits))
+            details = tool.changeable_details()
+            if tool not in self._definition_hits or self._definition_hits[tool][0] != details:
+                self._definition_hits[tool] = details, list(check_definition(tool, limits))
                 self._description_keys[tool] = description_key(tool)
                 yield
         self._definition_hits = {tool: self._definition_hits[tool] for tool in tools}

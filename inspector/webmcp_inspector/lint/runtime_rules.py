@@ -43,7 +43,7 @@ class RegistrationHistory:
         self.times.append(tool.added_at)
         while tool.added_at - self.times[0] > _CHURN_WINDOW_MS:
             self.times.popleft()
-        if len(self.times) >= limits.churn and tool.kind != "form":
+        if len(self.times) >= limits.churn and not tool.is_form:
             yield RuleHit("churn", f"It was registered again {len(self.times):,} times within 10 s.", tool)
         if tool.description != before.description:
             self.rewordings += 1

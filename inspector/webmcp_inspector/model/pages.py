@@ -60,6 +60,10 @@ class Document:
     api_reads: dict[str, ev.ApiRead] = field(default_factory=dict)
 
     @property
+    def top(self) -> "Document":
+        return self.parent.top if self.parent else self
+
+    @property
     def is_blank(self) -> bool:
         return self.url.startswith("about:blank")
 

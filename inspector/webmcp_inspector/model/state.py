@@ -32,7 +32,7 @@ class State:
         # Increases each time the history is dropped. Indexes into the lists here do not outlast that.
         self.generation = 0
         # Increases whenever tabs, documents, tools or problems change, so that views can skip work.
-        self.surface_version = 0
+        self.structure_version = 0
         self.last_change_at = 0.0
         self._last_tab_number = 0
         self._pending_requests: dict[str, NetworkRequest] = {}
@@ -42,7 +42,7 @@ class State:
         self.calls, self.open_calls = calls.calls, calls.open.keys()
         self.calls_by_number, self.calls_by_invocation = calls.by_number, calls.by_invocation
         self.handler_runs, self.awaits_page_events = calls.handler_runs, calls.awaits_page_events
-        # The events of this first table leave `surface_version` alone.
+        # The events of this first table leave `structure_version` alone.
         self._activity_reducers: dict[type, Callable[[Any], None]] = {
             ev.CallsCounted: calls.counted,
             ev.CallRequested: calls.requested,
@@ -106,7 +106,7 @@ class State:
         if reduce := self._activity_reducers.get(kind):
             reduce(event)
             return
-        self.surface_version += 1
+        self.structure_version += 1
         if kind in _DELAY_READINESS:
             self.last_change_at = event.at
         if reduce_document := self._document_reducers.get(kind):
@@ -129,6 +129,10 @@ class State:
     @property
     def next_call_number(self) -> int:
         return self._calls.next_number
+
+    @property
+    def is_loading(self) -> bool:
+        return any(tab.loading for tab in self.tabs.values())
 
     def documents_in_order(self, family: str | None = None) -> Iterator[Document]:
         """Yield the documents by tab, then in tree order. `family` limits them to one tab and its popups."""
@@ -258,7 +262,7 @@ class State:
     def _script_failed(self, document: Document, error: ScriptError) -> None:
         if document.script_error is None:
             document.script_error = error
-            self.surface_version += 1
+            self.structure_version += 1
 
     def _page_touched(self, event: ev.PageTouched) -> None:
         if document := self.documents.get(event.frame):

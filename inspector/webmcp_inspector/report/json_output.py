@@ -29,7 +29,7 @@ def tool_json(tool: Tool) -> dict[str, Any]:
         "source": source and {"url": source.url, "line": source.line, "column": source.column},
         "exposedTo": list(tool.exposed_to),
         "passwordFields": list(tool.password_fields),
-        "note": POLYFILL_NOTE if tool.kind == "polyfill" else None,
+        "note": POLYFILL_NOTE if tool.is_polyfill else None,
     }
 
 

@@ -11,7 +11,7 @@ from webmcp_inspector.storage.settings import SETTINGS
 ConsentAnswer = Literal["no", "once", "always"]
 ConsentPrompt = Callable[[CallRequest], Awaitable[ConsentAnswer]]
 
-# The person chose these callers' tools beforehand, by writing a step or by starting a drill.
+# These callers need no prompt: the person already chose the tool, by writing a step or starting a drill.
 _CALLERS_WITH_CONSENT = ("walkthrough", "lesson", "drill")
 
 

@@ -239,9 +239,9 @@ class LiveSession(Session):
     async def move(self, direction: HistoryMove) -> bool:
         """Go back or forward, or reload. Returns once that has begun, or False if there is nowhere to go."""
         await self._wait_for_calls_in_transit()
-        version = self.state.surface_version
+        version = self.state.structure_version
         if moved := await navigation.move(self._cdp(), direction):
-            await self.until(lambda: self.state.surface_version != version, QUIET_S)
+            await self.until(lambda: self.state.structure_version != version, QUIET_S)
         return moved
 
     async def _wait_for_calls_in_transit(self) -> None:
@@ -323,7 +323,7 @@ class LiveSession(Session):
         self._pipeline.cancel(call)
 
     async def finish(self, call: Call, *, timeout: float, cancel_after_ms: float | None = None) -> None:
-        """Wait until the call has its outcome, its page events and, after a cancel, its verdict."""
+        """Wait until the call has ended, the page has reported on it, and any cancel has its verdict."""
         await self._pipeline.finish(call, timeout, cancel_after_ms)
 
     async def stop_script(self, frame: str) -> bool:

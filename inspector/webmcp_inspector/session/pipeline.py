@@ -44,7 +44,7 @@ class CallPipeline:
         self._stages, self._browser, self._log, self._state, self._until = stages, browser, log, state, until
         self._transports = {kind: transport(browser, log, state, until) for kind, transport in TRANSPORTS.items()}
         self._open: list[Call] = []
-        self._after_stages: dict[Call, asyncio.Task[None]] = {}
+        self._after_end_tasks: dict[Call, asyncio.Task[None]] = {}
 
     async def call(self, request: CallRequest) -> Call:
         """Run the stages and send the call. If a stage declines, or this task is cancelled, nothing is sent."""
@@ -71,14 +71,14 @@ class CallPipeline:
         if self._open:
             for call in [call for call in self._open if not call.is_open]:
                 self._open.remove(call)
-                self._after_stages[call] = spawn(self._run_after_stages(call))
+                self._after_end_tasks[call] = spawn(self._run_after_stages(call))
 
     async def _run_after_stages(self, call: Call) -> None:
         try:
             for stage in reversed(self._stages):
                 await stage.after_end(call)
         finally:
-            del self._after_stages[call]
+            del self._after_end_tasks[call]
 
     def cancel(self, call: Call, cause: ev.CancelCause = "asked") -> None:
         """Cancel any open call, also one that the page made."""
@@ -103,8 +103,8 @@ class CallPipeline:
                 self._browser.owner(call.document.frame).worlds.post(call.document.frame, "flush")
             await self._until(lambda: not self._state.awaits_page_events(call), _PAGE_EVENTS_WAIT_S)
         await self._until(lambda: call.verdict != "still_running", _VERDICT_WAIT_S)
-        if stages := self._after_stages.get(call):
-            await asyncio.wait([stages])
+        if task := self._after_end_tasks.get(call):
+            await asyncio.wait([task])
 
     async def _time_out(self, call: Call) -> None:
         """Cancel the call, and make sure that it ends even if the page is stuck."""

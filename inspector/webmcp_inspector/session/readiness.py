@@ -16,7 +16,7 @@ async def wait_until_quiet(session: Session) -> None:
     state = session.state
 
     def has_loaded() -> bool:
-        return not any(tab.loading for tab in state.tabs.values())
+        return not state.is_loading
 
     if await session.until(has_loaded, LOAD_TIMEOUT_S):
         with suppress(TimeoutError):

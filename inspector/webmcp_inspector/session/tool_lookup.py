@@ -15,10 +15,10 @@ async def wait_for_tool(session: Session, name: str, frame: str | None, timeout:
     def found() -> list[Tool]:
         return matching_tools(session.state, name, frame, session.family)
 
-    def cannot_come() -> bool:
+    def no_tool_can_appear() -> bool:
         return all(page is None or page.crashed or page.lacks_webmcp for page in (session.main_document, session.top))
 
-    await session.until(lambda: found() or cannot_come(), timeout)
+    await session.until(lambda: found() or no_tool_can_appear(), timeout)
     if len(tools := found()) > 1:
         raise BadInput(_explain_ambiguous(tools, frame))
     if not tools:

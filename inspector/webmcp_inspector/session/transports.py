@@ -110,8 +110,8 @@ class FormTransport(Transport):
             super().send(call)
 
     async def _send_cancel(self, call: Call) -> None:
-        # The page may have invoked the form again, which ends this call. One round trip lets a busy page take that
-        # invocation, and another brings us its events.
+        # The page may have invoked the form again, which ends this call. The first round trip lets a busy page
+        # handle that, and the second delivers its events.
         for _ in range(2):
             await self._browser.owner(call.document.frame).cdp.catch_up()
         if call.is_open:

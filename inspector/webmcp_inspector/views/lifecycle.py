@@ -17,6 +17,8 @@ _CANCEL_CAUSES = {
 
 
 class Milestone(NamedTuple):
+    """One line of a call's lifecycle."""
+
     at: float
     type: str
     text: str

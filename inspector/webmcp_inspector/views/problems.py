@@ -9,6 +9,8 @@ from webmcp_inspector.model.pages import ScriptError
 
 
 class Problem(NamedTuple):
+    """A reason why a document's tools may be missing, with its fix."""
+
     code: str
     cause: str
     fix: str
@@ -119,7 +121,7 @@ def _of_document(document: Document) -> Iterator[Problem]:
 def _reliance_on_old_name(document: Document, read: ApiRead) -> str:
     old_name = "navigator.modelContext, the old name, which this browser lacks."
     if (other := document.api_reads.get("document")) is None:
-        scripted = document.has_polyfill or any(tool.kind != "form" for tool in document.tools.values())
+        scripted = document.has_polyfill or any(not tool.is_form for tool in document.tools.values())
         return "" if scripted else f"The page looks only for {old_name}"
     # A polyfill that stands aside has read the present name earlier, in a function of its own.
     if document.first_tool is None and other.at < read.at and _function_of(other) != _function_of(read):

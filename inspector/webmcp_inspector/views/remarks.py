@@ -13,6 +13,8 @@ _TOO_LONG_FOR_A_DOUBLE = re.compile(r"(?<![\w.\"])\d{16}")
 
 
 class Remark(NamedTuple):
+    """Something about a call's result that its outcome does not say."""
+
     headline: str
     detail: str = ""
 

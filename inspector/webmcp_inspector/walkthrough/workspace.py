@@ -49,7 +49,7 @@ class Workspace:
         url = target if target.startswith(DEMO_TARGET) else self.extractor.text(top.url)
         new = Walkthrough.new(self._session.redactor.text(top.tab.title[:80]) or "Walkthrough", url)
         if target not in (url, top.url):
-            new = Walkthrough(f"# This page is a local one. Give run its file or folder with --url.\n{new.text}")
+            new = Walkthrough(f"# This page is local. Pass its file or folder to `run` with --url.\n{new.text}")
         return new
 
     @property
@@ -119,9 +119,10 @@ class Workspace:
         self, start: StepBlock | None, manual_check: ManualCheckPrompt, on_change: Callable[[], None], *, one_step: bool
     ) -> None:
         """Play from `start`. Without it, go on from a pause, or else open the walkthrough's page and begin."""
+        start = start or (self.current if self.current in self.walkthrough.blocks else None)
+        self.stop()  # Ending a recording may still change its steps.
         self.walkthrough.check_runnable()
         blocks, steps = list(self.walkthrough.blocks), self.walkthrough.steps
-        start = start or (self.current if self.current in blocks else None)
         if start is None or self._player is None:
             options = walkthrough_options(self.walkthrough, self.variables, None, manual_check)
             self._player = Player(self._session, options)
@@ -133,13 +134,11 @@ class Workspace:
             self.current = next(iter(blocks[report.index + 1 :]), None) if report.status != "failed" else None
             on_change()
 
-        self.stop()
         self.playing, self.current, player = asyncio.current_task(), start or blocks[0], self._player
         first = blocks.index(self.current)
         self.reports = {block: report for block, report in self.reports.items() if block in blocks[:first]}
         on_change()
-        if one_step:
-            player.pause()
+        player.pause(one_step)
         try:
             if start is None:
                 await player.open_start_page(steps)
@@ -150,7 +149,7 @@ class Workspace:
 
 def _query_for(call: Call, path: ValuePath, value: Any) -> str:
     if not jsontext.equal(output_at(query := json_path(path), call), value):
-        raise BadInput("A walkthrough reads this result differently. Switch Original on or off, and choose it there.")
+        raise BadInput("A walkthrough cannot find this value in the result. Toggle “Original”, and choose it again.")
     return query
 
 

@@ -106,7 +106,7 @@ async def live_session(target: str, flags: BrowserFlags, dialog: DialogAnswer) -
     def answer(event: ev.Event) -> None:
         if isinstance(event, ev.DialogOpened):
             session.answer_dialog(event.tab, dialog == "accept")
-            message = terminal.one_line(event.message, 200)
+            message = terminal.shorten(event.message, 200)
             terminal.note(f"{dialog.capitalize()}ed the page's {event.kind} dialog (--dialog {dialog}): {message}")
 
     async with LiveSession(flags.options(), terminal.note) as session:

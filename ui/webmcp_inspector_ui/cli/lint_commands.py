@@ -42,7 +42,7 @@ def lint(
                 terminal.out_json(findings_json(findings))
             else:
                 for each in findings:
-                    message = terminal.one_line(f"{each.name}: {each.message}" if each.name else each.message, 600)
+                    message = terminal.shorten(f"{each.name}: {each.message}" if each.name else each.message, 600)
                     terminal.out(f"{each.severity:8}{message} [{each.rule}]\n{'':8}{each.why} {each.fix}")
             counts = Counter(finding.severity for finding in findings)
             summary = ", ".join(wording.count(n, severity.replace("info", "note")) for severity, n in counts.items())
@@ -55,7 +55,7 @@ def lint(
 def diff(
     flags: BrowserFlags, before: Recorded, after: Recorded, as_json: AsJson = False, dialog: Dialog = "dismiss"
 ) -> int:
-    """Compare two tool surfaces, and mark what breaks an agent."""
+    """Compare the tools of two pages or captures, and mark what breaks an agent."""
     live = [target for target in (before, after) if not capture_path_of(target)]
     if flags.save and len(live) != 1:
         raise BadInput("--save records one live page, so exactly one of the two must be live.")
@@ -73,7 +73,7 @@ def diff(
         else:
             for tool, path, breaking, message in changes:
                 label = "BREAKING" if breaking else ""
-                terminal.out(f"{label:10}{terminal.one_line(f'{tool} {path}', 300)}: {message}")
+                terminal.out(f"{label:10}{terminal.shorten(f'{tool} {path}', 300)}: {message}")
         count = sum(change.breaking for change in changes)
         terminal.note(f"{wording.count(len(changes), 'change')}, {count or 'none'} breaking.")
         return 1 if count else 0

@@ -89,7 +89,7 @@ async def _run_one(
 
     def print_report(report: "StepReport") -> None:
         label = f"{walkthrough.path}: " if labelled else "  "
-        terminal.note(f"{label}{_SIGNS[report.status]} {terminal.one_line(report.numbered_title, 160)}")
+        terminal.note(f"{label}{_SIGNS[report.status]} {terminal.shorten(report.numbered_title, 160)}")
         if report.status == "failed":
             terminal.note(textwrap.indent(f"{walkthrough.path}:{lines[report.index]}: {report.explanation}", " " * 7))
 

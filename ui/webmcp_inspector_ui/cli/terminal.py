@@ -7,14 +7,15 @@ from webmcp_inspector import jsontext
 from webmcp_inspector.views.safe_text import escape_unprintable
 
 
-def one_line(text: str, limit: int) -> str:
-    text = " ".join(text[: 4 * limit].split())
-    return text if len(text) <= limit else text[: limit - 1] + "…"
-
-
 def use_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+
+
+def shorten(text: str, limit: int) -> str:
+    """Return the text on one line, of at most `limit` characters. `out` and `note` escape its control characters."""
+    text = " ".join(text[: 4 * limit].split())
+    return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def out(text: str) -> None:

@@ -55,12 +55,12 @@ def _print_tools(state: State) -> None:
             lines.append(wording.frame_label(document, name_tab=len(state.tabs) > 1))
         for tool in document.sorted_tools():
             lines.append(f"  {tool.name}" + "".join(f"  [{badge}]" for badge in wording.badges(tool)))
-            lines.append(f"      {terminal.one_line(tool.description, 200)}")
+            lines.append(f"      {terminal.shorten(tool.description, 200)}")
     if lines:
         terminal.out("\n".join(lines))
     else:
         terminal.note("The page offers no tools." + ("" if state.probe else f" {wording.UNPROBED_NOTE}"))
-    if any(tool.kind == "polyfill" for tool in state.tools()):
+    if any(tool.is_polyfill for tool in state.tools()):
         terminal.note(f"[polyfill] {wording.POLYFILL_NOTE}")
 
 
@@ -114,7 +114,7 @@ def _read_input(given: str) -> dict[str, Any]:
 
 def _print_call(call: Call) -> None:
     terminal.note(f"{call.name}: {wording.status(call)} ({wording.duration(call.duration or 0)})")
-    if call.outcome in ("completed", "returned_error"):
+    if call.has_output:
         terminal.out_json(call.output)
     elif call.error:
         terminal.note(call.error.stack or call.error.message)

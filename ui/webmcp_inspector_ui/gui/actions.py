@@ -39,7 +39,7 @@ CALL_MENU = "&Call"
 
 def action_table(window: Window) -> dict[str, list[Action | None]]:
     """An action's callback may be async."""
-    controller, page, tool, selection = window.controller, window.page, window.tool, window.selection
+    controller, page, tool, selection = window.controller, window.page, window.tool_panel, window.selection
     session, calls, walkthroughs = controller.session, window.call_actions, window.walkthroughs
 
     def on_walkthrough(text: str, callback: Callable[["WalkthroughPanel"], Any], *keys: str) -> Action:
@@ -135,7 +135,7 @@ def action_table(window: Window) -> dict[str, list[Action | None]]:
             browser("Use the probe", partial(preferences.toggle_probe, controller), "probe"),
         ],
         "&View": [
-            Action("Lessons…", partial(file_actions.open_guide, window), ("F1",), button="Lessons"),
+            Action("Lessons…", partial(file_actions.open_walkthrough_or_lesson, window), ("F1",), button="Lessons"),
             Action("Presentation mode", partial(toggle_presentation, window), ("F11",), checked=is_presenting),
             SEPARATOR,
             Action("Command palette…", partial(open_palette, window), ("Ctrl+Shift+P",)),

@@ -22,7 +22,7 @@ from webmcp_inspector_ui.gui.actions import install_actions
 from webmcp_inspector_ui.gui.consent_dialog import prompt_consent
 from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.exception_hook import install_exception_hook
-from webmcp_inspector_ui.gui.file_actions import offer_recovery, open_guide
+from webmcp_inspector_ui.gui.file_actions import offer_recovery, open_walkthrough_or_lesson
 from webmcp_inspector_ui.gui.loop import Loop
 from webmcp_inspector_ui.gui.theme import apply_theme
 from webmcp_inspector_ui.gui.window import Window
@@ -60,7 +60,9 @@ class WindowManager:
             offer_recovery(window)
         self.windows.append(window)
         controller.window_requested.connect(lambda other: self.open(other, controller.options))
-        controller.guide_requested.connect(lambda path: controller.run_task(open_guide(window, path)))
+        controller.walkthrough_or_lesson_requested.connect(
+            lambda path: controller.run_task(open_walkthrough_or_lesson(window, path))
+        )
         self._closing_tasks.add(spawn(self._close_when_closed(window)))
         return window
 

@@ -19,6 +19,7 @@ from webmcp_inspector.session.recorded import RecordedSession
 from webmcp_inspector.session.target import capture_path_of, is_lesson, is_walkthrough, resolve_url
 from webmcp_inspector.storage.settings import SETTINGS, Settings
 from webmcp_inspector.tasks import Debouncer, spawn
+from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector_ui.gui.selection import Selection
 
 # Panels refresh this soon after an event.
@@ -44,7 +45,7 @@ class Controller(QObject):
     # A capture, or a page while a capture is on show, opens in a window of its own.
     window_requested = Signal(object)
     # The target is a walkthrough's file or a lesson's folder.
-    guide_requested = Signal(object)
+    walkthrough_or_lesson_requested = Signal(object)
 
     def __init__(
         self, target: str | None, options: BrowserOptions, save_to: Path | None, consent_prompt: ConsentPrompt
@@ -54,7 +55,7 @@ class Controller(QObject):
         self.failure: InspectorError | None = None
         # The session, if the window shows a capture.
         self.recorded: RecordedSession | None = None
-        if not _is_guide(target) and (path := capture_path_of(target)):
+        if not _is_walkthrough_or_lesson(target) and (path := capture_path_of(target)):
             try:
                 self.recorded = RecordedSession(path, self.error_raised.emit)
             except BadInput as error:
@@ -119,8 +120,10 @@ class Controller(QObject):
         async def guarded() -> None:
             try:
                 await work
-            except (TargetGone, CallDeclined):
-                pass  # The panels already show that the page is gone, and it was the person who declined.
+            except TargetGone:
+                pass  # The panels already show that the page is gone.
+            except CallDeclined as declined:
+                self.status_message.emit(one_line(str(declined)))
             except InspectorError as error:
                 self.error_raised.emit(str(error))
             finally:
@@ -166,8 +169,8 @@ class Controller(QObject):
             except BadInput as error:
                 self.error_raised.emit(f"No capture is being written; File, Save can still write one. {error}")
             await self.live.start(**option_changes)
-            if target and _is_guide(target):
-                self.guide_requested.emit(Path(target).expanduser())
+            if target and _is_walkthrough_or_lesson(target):
+                self.walkthrough_or_lesson_requested.emit(Path(target).expanduser())
             else:
                 await self._open(target)
         except InspectorError as error:
@@ -201,8 +204,8 @@ class Controller(QObject):
     def open(self, target: str | None) -> None:
         """Open whatever the person typed, chose or dropped, here or in a new window."""
         self.selection.select_moment(None)
-        if target and _is_guide(target) and self.session.is_running:
-            self.guide_requested.emit(Path(target).expanduser())
+        if target and _is_walkthrough_or_lesson(target) and self.session.is_running:
+            self.walkthrough_or_lesson_requested.emit(Path(target).expanduser())
         elif capture_path_of(target) or self.recorded or self.live.is_full:
             self.window_requested.emit(target)
         elif self.session.is_running:
@@ -248,7 +251,7 @@ class Controller(QObject):
         await self.session.close()
 
 
-def _is_guide(target: str | None) -> bool:
+def _is_walkthrough_or_lesson(target: str | None) -> bool:
     return target is not None and (is_walkthrough(target) or is_lesson(target))
 
 

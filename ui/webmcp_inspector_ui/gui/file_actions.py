@@ -15,7 +15,9 @@ _EXISTING = QFileDialog.FileMode.ExistingFile
 
 
 async def open_file(window: Window) -> None:
-    if paths := await prompt_files(window, "Open", _EXISTING, kinds="Pages and captures (*.html *.htm *.jsonl *.json)"):
+    if paths := await prompt_files(
+        window, "Open", _EXISTING, name_filter="Pages and captures (*.html *.htm *.jsonl *.json)"
+    ):
         window.controller.open(paths[0])
 
 
@@ -57,7 +59,7 @@ def offer_recovery(window: Window) -> None:
     window.recovery_banner.show_message("info", "An earlier run ended abruptly.", f"Its capture is {left[0]}.", buttons)
 
 
-async def open_guide(window: Window, path: Path | None = None) -> None:
+async def open_walkthrough_or_lesson(window: Window, path: Path | None = None) -> None:
     """Open a walkthrough or a lesson. Without a path, show the list of lessons."""
     if path and is_walkthrough(str(path)):
         await window.walkthroughs.open(path)

@@ -19,8 +19,13 @@ def toggle_presentation(window: Window) -> None:
     on = not is_presenting()
     theme.magnify(_MAGNIFICATION if on else 1.0)
     size = window.size()
-    extras = (window.statusBar(), window.timeline.bar, window.tools.filter, window.tool.will_send)
-    for widget in (*extras, window.tool.inputs_button, window.tool.drills_button, window.details.result.size_note):
+    extras = (window.statusBar(), window.timeline.bar, window.tools.filter, window.tool_panel.will_send)
+    for widget in (
+        *extras,
+        window.tool_panel.inputs_button,
+        window.tool_panel.drills_button,
+        window.details.result.size_note,
+    ):
         widget.setVisible(not on)
     window.setStyleSheet(_STYLE if on else "")
     for rows in QApplication.allWidgets():

@@ -37,11 +37,11 @@ class Window(QMainWindow):
         self.closed = asyncio.Event()
         self.toolbar, self.error_banner = Toolbar(controller), Banner()
         self.tools, self.findings = ToolsPanel(controller), FindingsPanel(controller)
-        self.page, self.tool = PagePanel(controller), ToolPanel(controller)
+        self.page, self.tool_panel = PagePanel(controller), ToolPanel(controller)
         self.timeline, self.details = TimelinePanel(controller), DetailsPanel(controller)
-        self.call_actions = CallActions(controller, self, self.tool)
+        self.call_actions = CallActions(controller, self, self.tool_panel)
         self.walkthroughs = WalkthroughTab(controller)
-        self.drills = Drills(controller, self.tool, self.walkthroughs)
+        self.drills = Drills(controller, self.tool_panel, self.walkthroughs)
         self._lesson_focus_stops: dict[QWidget, Callable[[], None]] = {}
         self.recovery_banner, self.status = Banner(), StatusBar(controller)
         self._lay_out()
@@ -54,10 +54,10 @@ class Window(QMainWindow):
         # Playwright's clicks do not allow for the zoom.
         self.walkthroughs.replay_starting.connect(self.page.unzoom)
         self.details.result.set_value_menu(self.walkthroughs.fill_value_menu)
-        self.tools.list.activated.connect(self.tool.focus_input)
+        self.tools.list.activated.connect(self.tool_panel.focus_input)
         if controller.recorded:
             self.selection.row_changed.connect(self.selection.select_moment_of_row)
-        self.details.expand_requested.connect(self.timeline.unfold)
+        self.details.unfold_requested.connect(self.timeline.unfold)
         self.page.page_view.focus_changed.connect(self.status.show_page_focus)
         controller.refreshed.connect(self.refresh)
         controller.error_raised.connect(self.show_error)
@@ -65,8 +65,8 @@ class Window(QMainWindow):
 
     def _lay_out(self) -> None:
         self.sidebar = tabs({"Tools": self.tools, "Findings": self.findings, "Walkthrough": self.walkthroughs})
-        self._panes = Panes(self.sidebar, self.page, self.timeline, self.tool, self.details)
-        self._rows = layout = column(self.toolbar, self.error_banner, self.recovery_banner, self._panes.whole)
+        self._panes = Panes(self.sidebar, self.page, self.timeline, self.tool_panel, self.details)
+        self._main_layout = layout = column(self.toolbar, self.error_banner, self.recovery_banner, self._panes.whole)
         layout.setStretchFactor(self._panes.whole, 1)
         self.setCentralWidget(background := in_frame(layout))
         # A click on a tab or a label takes the keyboard from the page too.
@@ -75,7 +75,7 @@ class Window(QMainWindow):
         self._panes.restore(self.controller.settings.layout)
 
     def refresh(self) -> None:
-        for panel in (self.toolbar, self.page, self.tools, self.tool, self.timeline, self.details, self.findings):
+        for panel in (self.toolbar, self.page, self.tools, self.tool_panel, self.timeline, self.details, self.findings):
             panel.refresh()
         self.walkthroughs.refresh()
         self._update_tab_titles()
@@ -96,7 +96,7 @@ class Window(QMainWindow):
 
     def host_lesson(self, guide: QWidget, source: QWidget, take_focus: Callable[[], None]) -> None:
         self._lesson_focus_stops = {source: source.setFocus, guide: take_focus}
-        self._rows.insertWidget(1, guide)
+        self._main_layout.insertWidget(1, guide)
         self._panes.add_lesson_source(source)
         self.page.unzoom()
         self.sidebar.setTabVisible(self.sidebar.indexOf(self.walkthroughs), False)
@@ -142,7 +142,7 @@ class Window(QMainWindow):
             self.toolbar: self.toolbar.focus_address,
             self.sidebar: self.focus_filter if self.tools.isVisible() else self.sidebar.setFocus,
             self.page: self.page.take_focus,
-            self.tool: self.tool.focus_input,
+            self.tool_panel: self.tool_panel.focus_input,
             self.timeline: self.timeline.view.setFocus,
             self.details: self.details.call_tabs.setFocus,
             **self._lesson_focus_stops,

@@ -53,7 +53,7 @@ class Surveyor:
         asked = dict(document.tools)
         everything = self._unlisted.get(frame) is document
         schemaless = [tool.name for tool in asked.values() if tool.schema is None]
-        forms = [tool.name for tool in asked.values() if tool.kind == "form"]
+        forms = [tool.name for tool in asked.values() if tool.is_form]
         try:
             answer = json.loads(await self._call(frame, "survey", schemaless, forms, everything, deep))
             support = answer["support"]

@@ -16,11 +16,11 @@ class Addresses:
     def __init__(self, written: str, override: str | None = None) -> None:
         if not (written or override):
             raise BadInput("The walkthrough has no url. Add one, or pass --url.")
-        self._home = self._web(written) if written else ""
-        self.start = resolve_url(override) if override else self._home
+        self._written_url = self._web(written) if written else ""
+        self.start = resolve_url(override) if override else self._written_url
         # A bare host keeps the walkthrough's own path.
-        if self._home and urlsplit(self.start)[2:] in (("", "", ""), ("/", "", "")):
-            moved = origin_of(self.start) + self._home.removeprefix(origin_of(self._home))
+        if self._written_url and urlsplit(self.start)[2:] in (("", "", ""), ("/", "", "")):
+            moved = origin_of(self.start) + self._written_url.removeprefix(origin_of(self._written_url))
             # A local folder may be that very path.
             lacks_path = os.path.isdir(override or "") and not os.path.exists(target_of(moved))  # noqa: PTH110, PTH112
             self.start = self.start if lacks_path else moved
@@ -39,7 +39,7 @@ class Addresses:
             url = self._web(address if address.startswith(DEMO_TARGET) else urljoin(self.start, address))
         except ValueError:
             raise BadInput(f"“{address}” is not a valid address.") from None
-        if self._home and origin_of(url) == origin_of(self._home):
+        if self._written_url and origin_of(url) == origin_of(self._written_url):
             return origin_of(self.start) + url.removeprefix(origin_of(url))
         return url
 

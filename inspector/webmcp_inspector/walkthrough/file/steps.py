@@ -96,6 +96,7 @@ class Rules(Presence):
     absent: list[RuleName] = []
 
 
+# The base of all steps. A subclass's first field is its key in the file.
 class Step(StrictModel):
     # The step's title, with its own keys in braces.
     title_format: ClassVar[str]
@@ -106,6 +107,7 @@ class Step(StrictModel):
         return self.title_format.format_map(dict(self))
 
 
+# A step that checks a call's result, and may save values from it.
 class CheckedStep(Step):
     expect: Expect = Expect.model_construct()
     save: dict[Variable, JsonPathQuery] = {}
@@ -223,7 +225,7 @@ def _key_of(kind: type[Step]) -> str:
 
 
 # Each kind of step by its key in a file, which is its first field.
-ACTIONS = {
+STEP_TYPES = {
     _key_of(kind): kind for kind in (*CheckedStep.__subclasses__(), *Step.__subclasses__()) if kind is not CheckedStep
 }
 
@@ -242,6 +244,6 @@ class Header(StrictModel):
 
 def json_schema() -> dict[str, Any]:
     schema: dict[str, Any] = Header.model_json_schema() | {"title": "WebMCP Inspector walkthrough"}
-    references, definitions = models_json_schema([(model, "validation") for model in ACTIONS.values()])
+    references, definitions = models_json_schema([(model, "validation") for model in STEP_TYPES.values()])
     schema["properties"]["steps"] = {"type": "array", "items": {"oneOf": list(references.values())}}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, **definitions}

@@ -63,13 +63,15 @@ def checked(
 def step_at(value: Any, parsed: Parsed, path: ValuePath) -> s.Step:
     if not isinstance(value, dict) or not value:
         raise YamlError(line_at(parsed, path), "a step needs an action and its value, as in “call: search”.")
-    if (action := next((key for key in value if key in s.ACTIONS), None)) is None:
-        hint = next(filter(None, (did_you_mean(key, s.ACTIONS) for key in value)), f" They are {', '.join(s.ACTIONS)}.")
+    if (action := next((key for key in value if key in s.STEP_TYPES), None)) is None:
+        hint = next(
+            filter(None, (did_you_mean(key, s.STEP_TYPES) for key in value)), f" They are {', '.join(s.STEP_TYPES)}."
+        )
         raise YamlError(line_at(parsed, path), f"{next(iter(value))} is not an action.{hint}")
-    others = (key for key in value if key in s.ACTIONS and key not in (action, "cancel"))
+    others = (key for key in value if key in s.STEP_TYPES and key not in (action, "cancel"))
     if action != "cancel" and (second := next(others, None)):
         raise YamlError(line_at(parsed, (*path, second)), f"{second} is a step of its own. Begin it with a dash.")
-    return checked(s.ACTIONS[action], value, parsed, path)
+    return checked(s.STEP_TYPES[action], value, parsed, path)
 
 
 def check_version(parsed: Parsed, what: str) -> None:

@@ -34,9 +34,9 @@ class Player:
             if is_secret_name(name) or from_environment([name]):
                 session.redactor.known.add(value)
 
-    def pause(self) -> None:
-        """Stop after the step that is running."""
-        self._pause_requested = True
+    def pause(self, wanted: bool = True) -> None:
+        """Stop after the step that is running, or runs next. With False, withdraw that request."""
+        self._pause_requested = wanted
 
     async def open_start_page(self, steps: Sequence[s.Step]) -> None:
         """Raises InspectorError if it cannot be opened. The first of the steps may answer a dialog as it loads."""

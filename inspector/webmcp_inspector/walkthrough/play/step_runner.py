@@ -102,6 +102,8 @@ class StepRunner:
                 found = findings_of(session.state, self._options.lint, whole_log=False)
                 lines = [f"{finding.rule}: {finding.message}" for finding in found]
                 return _presence_result(step.expect_findings, unmet_rules(found, step), "findings", lines)
+            case _ if not isinstance(step, s.Note):
+                raise NotImplementedError(type(step).__name__)
         return _PASSED
 
     async def open(self, url: str) -> StepResult:
@@ -140,9 +142,8 @@ class StepRunner:
         return model.model_copy(update=changes)
 
     async def _find_tool(self, name: str, frame: str | None, timeout: float) -> Tool:
-        tabs = self._session.state.tabs
         # A tab that a click has just sent elsewhere still lists the old page's tools.
-        await self._session.until(lambda: not any(tab.loading for tab in tabs.values()), min(timeout, 2))
+        await self._session.until(lambda: not self._session.state.is_loading, min(timeout, 2))
         return await self._session.find_tool(name, frame, timeout)
 
     async def _call(self, step: s.CallStep, timeout: float) -> StepResult:
@@ -155,10 +156,10 @@ class StepRunner:
         await session.until(lambda: call.has_started or self.tab_with_dialog(), timeout)
         return StepResult("passed", call=call)
 
-    def _call_with_id(self, name: str) -> Call:
-        if name not in self._calls_by_id:
-            raise PageCheckFailed(f"The call {name} has not been made. Run from its step.")
-        return self._calls_by_id[name]
+    def _call_with_id(self, call_id: str) -> Call:
+        if call_id not in self._calls_by_id:
+            raise PageCheckFailed(f"The call {call_id} has not been made. Run from its step.")
+        return self._calls_by_id[call_id]
 
     def _check_call(self, step: s.CheckedStep, call: Call) -> StepResult:
         """Compare the call with the step's `expect`, and then take the values of its `save`."""
@@ -183,6 +184,8 @@ class StepRunner:
 
 
 def _presence_result(wanted: s.Presence, unmet: list[str], path: str, actual: Any) -> StepResult:
-    message = " ".join(f"“{each}” is {'missing' if each in wanted.present else 'there'}." for each in unmet)
+    message = " ".join(
+        f"“{each}” is {'missing' if each in wanted.present else 'there, but should not be'}." for each in unmet
+    )
     mismatch = Mismatch(path, wanted.model_dump(exclude_defaults=True), actual)
     return StepResult("failed", message, mismatch) if unmet else _PASSED

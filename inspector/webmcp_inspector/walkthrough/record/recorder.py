@@ -33,7 +33,7 @@ class Recorder:
         """For each call, `blocks` gets the step that checks it."""
         self._paused = False
         self._session, self._walkthrough, self._extractor, self._blocks = session, walkthrough, extractor, blocks
-        self._home = origin_of(resolve_url(walkthrough.header.url)) if walkthrough.header.url else ""
+        self._start_origin = origin_of(resolve_url(walkthrough.header.url)) if walkthrough.header.url else ""
         self._names = self._tool_names() if walkthrough.blocks else set()
         # Calls whose end has not been written, and the ids of those that other steps came after.
         self._open: dict[Call, str | None] = {}
@@ -66,13 +66,12 @@ class Recorder:
         return self._walkthrough.append(raw)
 
     def record_goto(self, url: str) -> None:
-        address = url.removeprefix(self._home) or "/" if origin_of(url) == self._home else url
+        address = url.removeprefix(self._start_origin) or "/" if origin_of(url) == self._start_origin else url
         self.add({"goto": self._extractor.text(address)})
 
     def record_tool_changes(self) -> None:
         """Add an expect_tools step if the tools have changed. This runs after a pause, and before each step."""
-        names = self._tool_names()
-        loading = any(tab.loading for tab in self._session.state.tabs.values())
+        names, loading = self._tool_names(), self._session.state.is_loading
         if names != self._names and None not in self._open.values() and not loading and not self._paused:
             added, removed = sorted(names - self._names)[:_MAX_NAMES], sorted(self._names - names)[:_MAX_NAMES]
             self._names = names
@@ -81,7 +80,7 @@ class Recorder:
             self._walkthrough.append({"expect_tools": changes})
 
     def _tool_names(self) -> set[str]:
-        return {tool.name for document in self._session.state.documents.values() for tool in document.tools.values()}
+        return {tool.name for tool in self._session.state.tools()}
 
     def _on_event(self, event: ev.Event) -> None:
         if self._open or self._awaiting_verdict:

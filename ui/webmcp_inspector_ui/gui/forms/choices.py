@@ -142,6 +142,8 @@ def _is_multi_select(binding: Binding, value: Any) -> bool:
 
 @ranked(20, _is_multi_select)
 class MultiSelectEditor(Editor):
+    """Edits an array of choices from a fixed list."""
+
     def __init__(self, binding: Binding) -> None:
         super().__init__(binding)
         self._options: list[Option] = []

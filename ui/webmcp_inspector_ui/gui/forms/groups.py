@@ -88,6 +88,8 @@ class GroupEditor(Editor):
 @ranked(10, lambda binding, value: binding.field.kind == "object" and (is_absent(value) or isinstance(value, dict)))
 @ranked(1, lambda binding, _: not binding.path)
 class ObjectEditor(GroupEditor):
+    """Edits an object's properties."""
+
     def __init__(self, binding: Binding) -> None:
         super().__init__(binding)
         self.search: QLineEdit | None = None
@@ -164,6 +166,8 @@ class ObjectEditor(GroupEditor):
 
 @ranked(10, lambda binding, value: binding.field.kind == "array" and (is_absent(value) or isinstance(value, list)))
 class ArrayEditor(GroupEditor):
+    """Edits an array's items."""
+
     def _is_open(self) -> bool:
         binding, is_tuple = self.binding, self.binding.field.shape.tuple_length
         return isinstance(binding.value, list) or not is_tuple or binding.depth <= _OPEN_WHILE_ABSENT
@@ -204,6 +208,8 @@ def _is_union(binding: Binding, value: Any) -> bool:
 
 @ranked(10, _is_union)
 class UnionEditor(Editor):
+    """Picks a union's branch, and edits its value."""
+
     def __init__(self, binding: Binding) -> None:
         super().__init__(binding)
         self.picker = Dropdown()

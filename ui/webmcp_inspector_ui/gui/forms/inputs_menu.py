@@ -67,7 +67,7 @@ class InputsMenu:
 
     def _fill_presets(self, menu: QMenu) -> None:
         stored, unreadable = PRESETS.load()
-        presets = stored.of_tool(self._tool)
+        presets = {name: value for name, value in stored.of_tool(self._tool).items() if isinstance(value, dict)}
         if unreadable:
             self._controller.error_raised.emit(unreadable)
         for name, value in presets.items():

@@ -151,7 +151,7 @@ class ToolPanel(QStackedWidget):
         elif errors := draft.root.validator.schema.errors:
             detail = "\n".join(map(str, errors[:3]))
             self.notice.show_message("warn", "The schema has errors; those parts are not checked.", detail)
-        elif tool.kind == "polyfill":
+        elif tool.is_polyfill:
             self.notice.show_message("info", "", wording.POLYFILL_NOTE)
         else:
             self.notice.hide()

@@ -54,7 +54,7 @@ class SourceView(QWidget):
         facts = [f"In {tool.document.url}"]
         if tool.exposed_to:
             facts.append(f"Exposed to {', '.join(tool.exposed_to)}")
-        if tool.kind == "polyfill":
+        if tool.is_polyfill:
             facts.append(wording.POLYFILL_NOTE)
         elif not tool.stack:
             facts.append("Declared by a <form>." if tool.is_form else "Reload the page to see where it is registered.")
@@ -62,7 +62,7 @@ class SourceView(QWidget):
         if tool is self._tool:
             return
         self._tool = tool
-        self.highlight.setVisible(tool.kind == "form" and not self._controller.recorded)
+        self.highlight.setVisible(tool.is_form and not self._controller.recorded)
         self.frames.setVisible(bool(tool.stack))
         self.code.set_text("")
         self.code.mark_line(None)

@@ -52,6 +52,8 @@ def _mark_validity(editor: Editor) -> None:
 
 
 class LineEditor(Editor):
+    """The base of the editors that are a single line of text."""
+
     widget: QLineEdit
 
     def __init__(self, binding: Binding) -> None:
@@ -84,6 +86,8 @@ class NumberEditor(LineEditor):
 
 @ranked(10, _is_text)
 class TextEditor(LineEditor):
+    """Edits a string on one line, with a picker for a date, a time or a colour."""
+
     def __init__(self, binding: Binding) -> None:
         super().__init__(binding)
         self._picker: QAction | None = None
@@ -117,6 +121,8 @@ class TextEditor(LineEditor):
 
 @ranked(20, _is_prose)
 class ProseEditor(Editor):
+    """Edits a long or multi-line string."""
+
     widget: TextArea
 
     def __init__(self, binding: Binding) -> None:

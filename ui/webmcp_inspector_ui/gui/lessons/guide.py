@@ -15,6 +15,7 @@ from webmcp_inspector.lessons.lesson_run import LessonRun
 from webmcp_inspector.model import Call
 from webmcp_inspector.model.lookup import current_registration
 from webmcp_inspector.views.safe_text import printable
+from webmcp_inspector.walkthrough.file.steps import CallStep
 from webmcp_inspector_ui.gui import theme
 from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.forms.panel import ToolPanel
@@ -43,7 +44,7 @@ class LessonGuide(QFrame):
         self,
         controller: Controller,
         lesson: Lesson,
-        pointer: Highlight,
+        highlight: Highlight,
         controls: dict[str, QWidget],
         tool_panel: ToolPanel,
         call_actions: CallActions,
@@ -60,7 +61,7 @@ class LessonGuide(QFrame):
         self.setObjectName("guide")
         self.heading, self.text = Label(bold=True, wrap=False), QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.text.setFont(theme.font(14))
-        self.source, self.pointer = Code("The page's source", editable=True), pointer
+        self.source, self.highlight = Code("The page's source", editable=True), highlight
         self._controls = controls | {"source": self.source}
         self.source.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.buttons: dict[str, QPushButton] = {}
@@ -81,8 +82,8 @@ class LessonGuide(QFrame):
         self._selection.tool_changed.disconnect(self._point)
         self.task.cancel()
         self.lesson_run.close()
-        self.pointer.point_at(None)
-        for widget in (self, self.source, self.pointer):
+        self.highlight.point_at(None)
+        for widget in (self, self.source, self.highlight):
             widget.setParent(None)
             widget.deleteLater()
 
@@ -103,13 +104,13 @@ class LessonGuide(QFrame):
         self.task.add_done_callback(lambda _: work.close())
         self._controller.schedule_refresh()
 
-    def _open(self, move: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        self._start("Opening", self._begin(move))
+    def _open(self, go_to_step: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        self._start("Opening", self._begin(go_to_step))
 
-    async def _begin(self, move: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    async def _begin(self, go_to_step: Callable[[], Coroutine[Any, Any, None]]) -> None:
         self.prediction = None
         self._selection.select_moment(None)
-        await move()
+        await go_to_step()
         if (chosen := self._selection.tool) and not current_registration(self._controller.state, chosen):
             self._selection.clear()
         self.source.setReadOnly(False)
@@ -147,13 +148,13 @@ class LessonGuide(QFrame):
 
     def _point(self) -> None:
         point, chosen = self.lesson_run.step.point, self._selection.tool
-        wanted = next((step.call for step in self.lesson_run.step.do if hasattr(step, "call")), None)
+        wanted = next((step.call for step in self.lesson_run.step.do if isinstance(step, CallStep)), None)
         # The form and its buttons are of no use until the right tool is chosen.
         if point in ("form", "run", "cancel") and wanted and (chosen is None or chosen.name != wanted):
             point = "tools"
         is_asking = self.lesson_run.step.predict is not None and self.prediction is None
         is_hidden = self.busy or self.lesson_run.step_done or is_asking
-        self.pointer.point_at(None if is_hidden else self._controls.get(point or ""))
+        self.highlight.point_at(None if is_hidden else self._controls.get(point or ""))
 
     def _describe(self) -> None:
         lesson_run, step, count = self.lesson_run, self.lesson_run.step, len(self.lesson_run.lesson.steps)
@@ -205,7 +206,7 @@ class LessonGuide(QFrame):
     def _next_buttons(self) -> dict[str, Callable[[], Any]]:
         lesson_run = self.lesson_run
         buttons: dict[str, Callable[[], Any]] = {}
-        if (calls := self._controller.state.calls) and any(hasattr(step, "call") for step in lesson_run.step.do):
+        if (calls := self._controller.state.calls) and any(isinstance(step, CallStep) for step in lesson_run.step.do):
             buttons["Explain the call"] = lambda: self._call_actions.explain(calls[-1])
         if lesson_run.index + 1 < len(lesson_run.lesson.steps):
             return buttons | {"Next": partial(self._open, partial(lesson_run.go_to, lesson_run.index + 1))}

@@ -19,15 +19,15 @@ def open_lesson(window: Window, lesson: Lesson) -> LessonGuide:
     close_lesson(window)
     controls = {
         "tools": window.tools,
-        "form": window.tool,
-        "run": window.tool.run_button,
+        "form": window.tool_panel,
+        "run": window.tool_panel.run_button,
         "page": window.page,
-        "cancel": window.tool.cancel_button,
+        "cancel": window.tool_panel.cancel_button,
         "timeline": window.timeline,
         "result": window.details,
         "findings": window.sidebar.tabBar(),
     }
-    guide = LessonGuide(window.controller, lesson, Highlight(window), controls, window.tool, window.call_actions)
+    guide = LessonGuide(window.controller, lesson, Highlight(window), controls, window.tool_panel, window.call_actions)
     guide.step_began.connect(lambda: window.sidebar.setCurrentWidget(window.tools))
     guide.leave_requested.connect(lambda: close_lesson(window))
     guide.lesson_requested.connect(lambda lesson: open_lesson(window, lesson))

@@ -98,9 +98,6 @@ class CallActions:
         elif how == "script":
             text = snippets.as_script(session.redactor, call)
         else:
-            top = call.document
-            while top.parent:
-                top = top.parent
-            text = snippets.as_command(session.redactor, call, target_of(top.url))
+            text = snippets.as_command(session.redactor, call, target_of(call.document.top.url))
         copy_text(text)
         self._controller.status_message.emit("Copied, with its secrets masked." if MASK in text else "Copied.")

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 class DetailsPanel(QStackedWidget):
     """Shows the view that suits the selected row."""
 
-    expand_requested = Signal(object)
+    unfold_requested = Signal(object)
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
@@ -90,7 +90,7 @@ class DetailsPanel(QStackedWidget):
                 self.raw.set_text("\n".join(event_lines(entry)), "")
                 self.setCurrentWidget(self.change_tabs)
             case Churn() if self._is_new(entry, len(entry.groups)):
-                unfold = ("Show each change", lambda: self.expand_requested.emit(entry))
+                unfold = ("Show each change", lambda: self.unfold_requested.emit(entry))
                 self.placeholder.show_message(wording.title(entry), "The same tools changed again and again.", [unfold])
                 self.setCurrentWidget(self.placeholder)
             case Notice() if self._is_new(entry):

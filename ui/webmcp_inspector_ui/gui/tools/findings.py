@@ -47,8 +47,8 @@ class FindingsPanel(QStackedWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
-        self.config = LintConfig()
-        self._linter = Linter(controller.state, self.config)
+        self._config = LintConfig()
+        self._linter = Linter(controller.state, self._config)
         self._events_seen = 0
         self._busy = False
         self._configured_for: object = None
@@ -74,10 +74,10 @@ class FindingsPanel(QStackedWidget):
             try:
                 config = load_config(find_config(target_of(top.url) if top and not is_recorded else None))
             except BadInput as error:
-                config = self.config
+                config = self._config
                 self._controller.error_raised.emit(str(error))
-            if config != self.config or is_recorded:
-                self.config, self._linter = config, Linter(self._controller.state, config, whole_log=is_recorded)
+            if config != self._config or is_recorded:
+                self._config, self._linter = config, Linter(self._controller.state, config, whole_log=is_recorded)
 
     async def _lint(self) -> None:
         self._busy = True

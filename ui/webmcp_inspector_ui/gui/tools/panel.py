@@ -47,7 +47,7 @@ class ToolsPanel(QWidget):
         controller, state = self._controller, self._controller.state
         words = self.filter.text().lower().split()
         moment = self._selection.moment
-        shown = (state.surface_version, words, controller.starting, controller.failure, moment)
+        shown = (state.structure_version, words, controller.starting, controller.failure, moment)
         if shown == self._shown and not force:
             return
         self._shown = shown
@@ -61,7 +61,7 @@ class ToolsPanel(QWidget):
             listed = {each: list(tools) for each, tools in groupby(state.tools_at(moment), lambda tool: tool.document)}
             back = "Back to the end" if controller.recorded else "Back to now"
             leave = back, partial(self._selection.select_moment, None)
-            self.past.show_message("info", f"As at {moment / 1000:.2f} s", "", [leave])
+            self.past.show_message("info", f"Tools at {moment / 1000:.2f} s", "", [leave])
         self.count = sum(map(len, listed.values()))
         groups = [(document, _matching(tools, words)) for document, tools in listed.items()]
         self.list.shows_new_badges = moment is None and not controller.recorded

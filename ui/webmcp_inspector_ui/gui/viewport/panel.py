@@ -44,7 +44,7 @@ class PagePanel(QWidget):
         self.zoom = 1.0
         self.device: str | None = None
         self.tabs, self.page_view, self.placeholder = TabStrip(controller), PageView(), Placeholder()
-        self.options = OptionList(self.page_view)
+        self.option_list = OptionList(self.page_view)
         self._progress = QProgressBar(textVisible=False)
         self.placeholder.extra.addWidget(self._progress)
         self.screenshot = ImageView("The page, as the capture has it")
@@ -108,9 +108,9 @@ class PagePanel(QWidget):
             return
         if top is not self._document:
             self._document = top
-            self.options.hide()
+            self.option_list.hide()
         had_focus = self.dialog.isAncestorOf(QApplication.focusWidget() or self)
-        self.dialog.show_dialog(top.tab.dialog if top else None, take_focus=self.page_view.hasFocus())
+        self.dialog.show_page_dialog(top.tab.dialog if top else None, take_focus=self.page_view.hasFocus())
         if had_focus and self.dialog.isHidden():
             self.page_view.setFocus()
         page_view, is_visible = self.page_view, self.page_view.isVisible() and not self.window().isMinimized()
@@ -161,7 +161,7 @@ class PagePanel(QWidget):
         if message["kind"] == "focus":
             self.page_view.focus_box = box
         elif "options" in message:
-            self.options.offer(box, message, pick)
+            self.option_list.offer(box, message, pick)
         elif not QApplication.activePopupWidget() and not QApplication.activeModalWidget():
             kind = _PICKER_KINDS.get(message["type"], message["type"])
             corner = self.page_view.mapToGlobal(box.bottomLeft())

@@ -31,7 +31,7 @@ class DialogCard(QFrame):
         self.setLayout(column(self.title, self.message, self.text, buttons, margins=(18, 14, 18, 14), spacing=10))
         self.hide()
 
-    def show_dialog(self, dialog: DialogOpened | None, *, take_focus: bool) -> None:
+    def show_page_dialog(self, dialog: DialogOpened | None, *, take_focus: bool) -> None:
         if dialog is not self._dialog:
             self._dialog = dialog
             if dialog:

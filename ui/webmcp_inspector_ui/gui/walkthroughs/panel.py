@@ -25,9 +25,15 @@ from webmcp_inspector_ui.gui.widgets.basics import (
     popup_menu,
     row,
 )
-from webmcp_inspector_ui.gui.widgets.messages import Banner, Question, prompt_save_path, prompt_text, show_dialog
+from webmcp_inspector_ui.gui.widgets.messages import (
+    WALKTHROUGH_FILES,
+    Banner,
+    Question,
+    prompt_save_path,
+    prompt_text,
+    show_dialog,
+)
 
-KINDS = "Walkthroughs (*.yaml *.yml)"
 # While recording, typing and tool changes become steps once the page has been quiet for this long.
 _QUIET_S = 0.3
 _ADDITIONS = {
@@ -90,7 +96,7 @@ class WalkthroughPanel(QWidget):
 
     def _status(self) -> str:
         workspace = self.workspace
-        statuses = [report.status for item in self.list.rows if (report := workspace.reports.get(item))]
+        statuses = [report.status for block in self.list.rows if (report := workspace.reports.get(block))]
         counts = ", ".join(f"{n} {each}" for each in ("failed", "passed", "skipped") if (n := statuses.count(each)))
         if workspace.recorder:
             return "Recording. Click a value in a result to expect it."
@@ -138,7 +144,7 @@ class WalkthroughPanel(QWidget):
     async def save(self, *, ask: bool = False) -> bool:
         walkthrough = self.workspace.walkthrough
         path = None if ask else walkthrough.path
-        if path := path or await prompt_save_path(self, "Save the walkthrough", "walkthrough.yaml", KINDS):
+        if path := path or await prompt_save_path(self, "Save the walkthrough", "walkthrough.yaml", WALKTHROUGH_FILES):
             write_output_file(path, text := await self.workspace.text_to_save())
             walkthrough.path, walkthrough.saved_text = path, text
             defaults = walkthrough.header.vars
@@ -169,8 +175,8 @@ class WalkthroughPanel(QWidget):
             self.list.select(last)
             self._show_report(last)
 
-    def _show_report(self, item: StepBlock) -> None:
-        if report := self.workspace.reports.get(item):
+    def _show_report(self, block: StepBlock) -> None:
+        if report := self.workspace.reports.get(block):
             self.report_selected.emit(report)
 
     async def _prompt_manual_check(self, check: str) -> tuple[StepStatus, str]:

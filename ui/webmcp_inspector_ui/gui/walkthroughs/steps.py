@@ -64,5 +64,5 @@ class _Editor(Question):
 
 
 async def edit_yaml(parent: QWidget, title: str, text: str, apply: Callable[[str], None]) -> None:
-    """Show an editor. It stays open, showing the error, until `take` accepts the text."""
+    """Show an editor. It stays open, showing the error, until `apply` accepts the text."""
     await show_dialog(_Editor(parent, title, text, apply))

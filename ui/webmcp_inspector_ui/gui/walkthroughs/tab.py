@@ -13,7 +13,7 @@ from webmcp_inspector.redaction.secrets import split_words
 from webmcp_inspector.storage.files import data_folder, write_output_file
 from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.widgets.basics import add_item
-from webmcp_inspector_ui.gui.widgets.messages import Placeholder, prompt_files, prompt_text
+from webmcp_inspector_ui.gui.widgets.messages import WALKTHROUGH_FILES, Placeholder, prompt_files, prompt_text
 
 if TYPE_CHECKING:
     from webmcp_inspector.walkthrough.record.recorder import Recorder
@@ -82,8 +82,8 @@ class WalkthroughTab(QStackedWidget):
         return True
 
     async def open(self, path: Path | None = None) -> None:
-        mode, kinds = QFileDialog.FileMode.ExistingFile, "Walkthroughs (*.yaml *.yml)"
-        paths = [path] if path else await prompt_files(self, "Open a walkthrough", mode, kinds=kinds)
+        mode = QFileDialog.FileMode.ExistingFile
+        paths = [path] if path else await prompt_files(self, "Open a walkthrough", mode, None, WALKTHROUGH_FILES)
         if paths and (self.panel is None or await self.panel.may_close()):
             self._begin(Path(paths[0]))
             self.show_requested.emit()
@@ -107,15 +107,15 @@ class WalkthroughTab(QStackedWidget):
 
     def fill_value_menu(self, menu: QMenu, call: Call, path: jsontext.ValuePath, value: Any) -> None:
         workspace = self.panel.workspace if self.panel else None
-        if workspace is None or (item := workspace.block_of(call)) is None:
+        if workspace is None or (block := workspace.block_of(call)) is None:
             return
 
         async def save() -> None:
             usual = "_".join(split_words(next((key for key in reversed(path) if isinstance(key, str)), "result")))
             detail = "Later steps can use it as ${name}."
             if name := await prompt_text(self, "Save this value as", detail, "Save", usual):
-                workspace.save_value(call, item, path, value, name)
+                workspace.save_value(call, block, path, value, name)
 
-        expect = self._controller.action(workspace.expect, call, item, path, value)
+        expect = self._controller.action(workspace.expect, call, block, path, value)
         add_item(menu, f"Expect {jsontext.preview(value, 40)}", expect)
         add_item(menu, "Save it for a later step…", self._controller.action(save))

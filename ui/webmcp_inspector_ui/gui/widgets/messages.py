@@ -13,6 +13,7 @@ from webmcp_inspector_ui.gui.theme import Tone
 from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, clear, column, row, set_style
 
 ButtonSpec = tuple[str, Callable[[], Any]]
+WALKTHROUGH_FILES = "Walkthroughs (*.yaml *.yml)"
 # Where the system has no file dialog, Qt's own has black arrows, also on a dark background.
 _FILE_DIALOG_ICONS = {"backButton": "arrow-left", "forwardButton": "arrow-right", "toParentButton": "arrow-up"}
 
@@ -123,10 +124,10 @@ async def show_dialog(dialog: QDialog) -> bool:
 
 
 async def prompt_files(
-    parent: QWidget, title: str, mode: QFileDialog.FileMode, suggestion: Path | None = None, kinds: str = ""
+    parent: QWidget, title: str, mode: QFileDialog.FileMode, suggestion: Path | None = None, name_filter: str = ""
 ) -> list[str]:
     """Ask for files, or with the mode AnyFile for where to save. The list is empty if the person cancels."""
-    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog = QFileDialog(parent, title, filter=name_filter)
     dialog.setFileMode(mode)
     for each in dialog.findChildren(QToolButton):
         if name := _FILE_DIALOG_ICONS.get(each.objectName()):
@@ -137,7 +138,7 @@ async def prompt_files(
         if suggestion.is_absolute() and suggestion.parent.is_dir():
             dialog.setDirectory(str(suggestion.parent))
         dialog.selectFile(suggestion.name)
-        dialog.setDefaultSuffix(suggestion.suffix if kinds else "")
+        dialog.setDefaultSuffix(suggestion.suffix if name_filter else "")
     return dialog.selectedFiles() if await show_dialog(dialog) else []
 
 
@@ -154,6 +155,6 @@ async def prompt_text(
     return field.text() if secret else field.text().strip()
 
 
-async def prompt_save_path(parent: QWidget, title: str, name: str | Path, kinds: str = "") -> Path | None:
-    paths = await prompt_files(parent, title, QFileDialog.FileMode.AnyFile, Path(name), kinds)
+async def prompt_save_path(parent: QWidget, title: str, name: str | Path, name_filter: str = "") -> Path | None:
+    paths = await prompt_files(parent, title, QFileDialog.FileMode.AnyFile, Path(name), name_filter)
     return Path(paths[0]) if paths else None
