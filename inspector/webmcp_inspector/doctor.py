@@ -49,22 +49,18 @@ async def examine(options: BrowserOptions, warn: Callable[[str], None]) -> Async
 
 
 def _safety(command_line: str, options: BrowserOptions) -> list[Diagnostic]:
-    if "--no-sandbox" not in command_line:
-        sandbox = Diagnostic("Sandbox", "ok", "on")
-    elif is_root():
-        sandbox = Diagnostic("Sandbox", "warning", "off, because Chromium has none for root. Run as an ordinary user.")
-    else:
-        sandbox = Diagnostic("Sandbox", "warning", f"off, by a --no-sandbox flag. {SANDBOX_FIX}")
-    port_open = "--remote-debugging-port" in command_line
-    port = "open, so any local program can control the browser. Remove that flag." if port_open else "none"
-    quiet = "--disable-background-networking" in command_line
+    def diagnostic(name: str, problem: str, otherwise: str) -> Diagnostic:
+        return Diagnostic(name, "warning" if problem else "ok", problem or otherwise)
+
+    as_root = "off, because Chromium has none for root. Run as an ordinary user."
+    unsandboxed = as_root if is_root() else f"off, by a --no-sandbox flag. {SANDBOX_FIX}"
+    open_port = "open, so any local program can control the browser. Remove that flag."
+    is_quiet = "--disable-background-networking" in command_line
     return [
-        sandbox,
-        Diagnostic("Profile", "ok", f"“{options.profile}”, kept between runs" if options.profile else "temporary"),
-        Diagnostic("Debugging port", "warning" if port_open else "ok", port),
-        Diagnostic(
-            "Background networking", "ok" if quiet else "warning", "off" if quiet else "on. Check the launcher."
-        ),
+        diagnostic("Sandbox", unsandboxed if "--no-sandbox" in command_line else "", "on"),
+        diagnostic("Profile", "", f"“{options.profile}”, kept between runs" if options.profile else "temporary"),
+        diagnostic("Debugging port", open_port if "--remote-debugging-port" in command_line else "", "none"),
+        diagnostic("Background networking", "" if is_quiet else "on. Check the launcher.", "off"),
     ]
 
 

@@ -10,6 +10,7 @@ from webmcp_inspector.walkthrough.play.step_runner import PlayOptions
 
 PAGE = """<div id=host></div><iframe hidden srcdoc="Unseen"></iframe>
 <iframe srcdoc="<button>Twin</button>"></iframe><iframe srcdoc="<button onclick='textContent = 2222'>Twin</button>"></iframe>
+<style>#book::after {content: ' Please review'}</style><button id=book onclick="textContent = 'Booked'">Book</button>
 <select aria-label=Size><option value=2>1<option value=3>2</select>"""
 SCRIPT = """host.attachShadow({mode: 'open'}).innerHTML = '<style>p {}</style><p>In the shadow</p>';
 tool('size', () => document.querySelector('select').value); tool('nope', () => ({error: 'nope 404'}));
@@ -29,7 +30,8 @@ def player_at(driver, url, **variables):
     ("steps", "fails_with"),
     [
         ("- expect_text: {present: [In the shadow], absent: [Unseen, 'p {}']}", None),
-        ("- expect_text: {absent: [In the shadow]}\n  timeout: 0.3", "is there"),
+        ("- expect_text: {absent: [In the shadow]}\n  timeout: 0.3", "is present"),
+        ("- click: {role: button, name: Book}\n- expect_text: Booked", None),
         ("- {select: {role: combobox, name: size}, option: 2}\n- {call: size, expect: {output: 3}}", None),
         ("- click: {role: button, name: Twin}\n  timeout: 1.5", "2 elements"),
         ("- click: {role: button, name: Twin, nth: 2}\n- expect_text: 2222", None),

@@ -6,7 +6,7 @@ import pytest
 from tests.support.command import inspector, inspector_json
 from tests.support.scenarios import SCENARIOS, form
 from webmcp_inspector_ui.cli import tool_commands
-from webmcp_inspector_ui.cli.common import BrowserFlags
+from webmcp_inspector_ui.cli.options import BrowserFlags
 
 
 def status_of(scenario):

@@ -3,6 +3,7 @@ import json
 import signal
 import stat
 import subprocess
+from pathlib import Path
 from urllib.parse import quote
 
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -67,6 +68,8 @@ async def test_a_saved_capture_shows_what_the_live_run_did(launch, tmp_path):
     opened.selection.select_tool(opened.listed()[0])
     assert not opened.session.is_running and not opened.window.tool_panel.run_button.isEnabled()
     assert opened.window.page.screenshot.isVisible()
+    await opened.window.walkthroughs.open(Path(__file__).parents[2] / "examples" / "buy-a-tent.yaml")
+    await eventually(lambda: app.manager.windows[-1].walkthroughs.panel)
 
 
 async def test_a_capture_that_is_saved_after_clearing_keeps_exposure_and_rejections(launch, site, tmp_path):
@@ -74,8 +77,9 @@ async def test_a_capture_that_is_saved_after_clearing_keeps_exposure_and_rejecti
         site.page("tool('t', undefined, {}, {exposedTo: ['https://friend.example']}); tool('a b').catch(() => {})")
     )
     await app.session.ready()
+    app.selection.select_row(await app.run("t"))
     app.do("Clear the timeline")
-    await eventually(lambda: app.state.generation)
+    await eventually(lambda: app.state.generation and app.selection.row is None)
     await app.session.save_capture(tmp_path / "c.jsonl")
     listing = listing_json((await reopened(tmp_path / "c.jsonl")).state, "")
     assert listing == listing_json(app.state, "")

@@ -94,7 +94,7 @@ async def test_a_learner_does_it_by_hand_and_a_wrong_try_ticks_nothing(classroom
 
     guide = open_lesson(app.window, BUNDLED["5-two-signals"])
     await eventually(lambda: not guide.busy)
-    assert guide.lesson_run.index == 1
+    assert (guide.lesson_run.index, app.selection.row) == (1, None)
     await guide.lesson_run.reset()
     assert (guide.lesson_run.index, progress_of("5-two-signals").done) == (0, 0)
 

@@ -282,6 +282,16 @@ async def test_running_during_a_recording_plays_its_final_steps_and_forgets_a_st
     await app.window.walkthroughs.close_walkthrough()
 
 
+async def test_a_restart_during_a_recording_is_not_recorded_as_tools_going_away(launch, site):
+    app = await launch(site.page("tool('t')"))
+    await app.session.ready()
+    workspace = (await start_recording(app)).workspace
+    app.do("Embedded")
+    await eventually(lambda: len(workspace.walkthrough.blocks) >= 3)
+    present = {"expect_tools": {"present": ["t"]}}
+    assert [block.raw for block in workspace.walkthrough.blocks] == [present, {"goto": "/"}, present]
+
+
 async def test_an_input_too_deep_to_record_is_still_sent(app):
     await app.open("tool('t', () => 'got it')")
     panel = await start_recording(app)

@@ -247,9 +247,6 @@ class Chromium:
     async def call_page_script(self, frame: str, function: str, *arguments: Any) -> Any:
         return await self.owner(frame).worlds.call(frame, function, *arguments)
 
-    async def command_line(self) -> str:
-        return str((await self.connection.send("SystemInfo.getInfo"))["commandLine"])
-
 
 async def _detach(cdp: CDPSession) -> None:
     with suppress(Exception):  # When its driver has died, Playwright raises a bare Exception.

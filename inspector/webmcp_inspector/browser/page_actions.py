@@ -146,7 +146,9 @@ def _locator(frame: Frame, wanted: ElementQuery, exact: bool) -> Locator:
     if exact:
         return frame.get_by_role(role, name=wanted.name, exact=True)
     letters = r"\s*".join(re.escape(letter) for letter in wanted.name or "" if not letter.isspace())
-    return frame.get_by_role(role, name=re.compile(f"^{_ICON}{letters}{_ICON}$", re.IGNORECASE))
+    name = re.compile(f"^{_ICON}{letters}{_ICON}$", re.IGNORECASE)
+    # Playwright's names include text that CSS generates, as on a form that awaits review. Recorded names do not.
+    return frame.get_by_role(role, name=name).or_(frame.get_by_role(role).filter(has_text=name))
 
 
 _ICON = r"[\s*:\u2190-\u2bff\ud800-\uf8ff\ufe0f]*"

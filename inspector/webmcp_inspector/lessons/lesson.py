@@ -110,9 +110,7 @@ def _with_parsed_do(lesson_step: LessonStep, parsed: Parsed, index: int) -> Less
     for number, step in enumerate(steps):
         ids.add(step.id if isinstance(step, s.CallStep) else None)
         if not lesson_step.solution and not isinstance(step, OBSERVABLE_STEPS):
-            raise YamlError(
-                line_at(parsed, (*path, number)), "this cannot be observed, so only a step with a solution may use it."
-            )
+            raise YamlError(line_at(parsed, (*path, number)), "this cannot be observed, so it needs a solution.")
         if isinstance(step, s.Await | s.Cancel) and step.id not in ids:
             raise YamlError(line_at(parsed, (*path, number)), f"no earlier call of this step has the id {step.id}.")
     if not lesson_step.solution and not any(isinstance(step, LEARNER_ACTIONS) for step in steps):

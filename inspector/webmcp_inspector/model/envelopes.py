@@ -56,14 +56,10 @@ def _cut(message: str) -> str:
 
 
 def _says_failed(value: dict[str, Any]) -> bool:
-    return (
-        value.get("isError") is True
-        or value.get("ok") is False
-        or value.get("success") is False
-        or value.get("status") in ("error", "refused")
-        or bool(value.get("error"))
-        or value == {"error": {}}  # What JSON makes of an Error.
-    )
+    is_flagged = value.get("isError") is True or value.get("ok") is False or value.get("success") is False
+    # JSON turns an Error into an empty object.
+    has_error = bool(value.get("error")) or value == {"error": {}}
+    return is_flagged or has_error or value.get("status") in ("error", "refused")
 
 
 def _message(value: dict[str, Any]) -> str:

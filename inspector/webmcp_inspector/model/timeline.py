@@ -84,7 +84,8 @@ class NetworkRequest:
     sequence: int = 0
 
 
-Entry = Call | ToolChangeGroup | Notice | ConsoleMessage | NetworkRequest
+Activity = ConsoleMessage | NetworkRequest
+Entry = Call | ToolChangeGroup | Notice | Activity
 
 
 class Timeline(list[Entry]):

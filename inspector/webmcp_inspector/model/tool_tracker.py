@@ -2,15 +2,7 @@
 
 from webmcp_inspector.model import events as ev
 from webmcp_inspector.model.pages import Document, RemovalReason, Tool, UnloadReason, tool_key
-from webmcp_inspector.model.timeline import (
-    GROUPING_MS,
-    ConsoleMessage,
-    NetworkRequest,
-    Notice,
-    Timeline,
-    ToolChange,
-    ToolChangeGroup,
-)
+from webmcp_inspector.model.timeline import GROUPING_MS, Activity, Notice, Timeline, ToolChange, ToolChangeGroup
 
 # A page that fails to register in a loop must not grow the list of problems without end.
 _MAX_REJECTIONS = 200
@@ -88,7 +80,7 @@ class ToolTracker:
         if self._timeline[-1] is group:
             return True
         change = group.changes.get(key)
-        recent = (each for each in self._timeline[:-50:-1] if not isinstance(each, ConsoleMessage | NetworkRequest))
+        recent = (each for each in self._timeline[:-50:-1] if not isinstance(each, Activity))
         return isinstance(next(recent, None), ToolChangeGroup) or (change is not None and change.after is None)
 
     def detailed(self, document: Document, event: ev.ToolDetailed) -> None:

@@ -29,10 +29,8 @@ _MAX_ERRORS = 50
 # JavaScript takes the hyphen in [\w-.] for itself; the validator wants it escaped.
 _CLASS_THEN_HYPHEN = re.compile(r"(\[[^\]\\]{0,40}\\[wds])-(?!\])")
 
-ONE_SCHEMA = (
-    *("items", "contains", "additionalProperties", "propertyNames", "not", "if", "then", "else"),
-    *("unevaluatedProperties", "unevaluatedItems"),
-)
+ONE_SCHEMA = ["items", "contains", "additionalProperties", "propertyNames", "not", "if", "then", "else"]
+ONE_SCHEMA += ["unevaluatedProperties", "unevaluatedItems"]
 SCHEMA_LISTS = ("allOf", "anyOf", "oneOf", "prefixItems")
 SCHEMA_MAPS = ("properties", "patternProperties", "dependentSchemas")
 # Chromium describes these inputs by a regex in `format`; each is known by what it accepts.

@@ -116,7 +116,7 @@ class LiveSession(Session):
 
     async def describe_browser(self) -> tuple[str | None, str]:
         """Return the browser's executable, if we launched it, and its command line."""
-        return self._browser.executable, await self._browser.command_line()
+        return self._browser.executable, (await self._browser.connection.send("SystemInfo.getInfo"))["commandLine"]
 
     async def _stop_browser(self) -> None:
         browser, self._chromium = self._chromium, None

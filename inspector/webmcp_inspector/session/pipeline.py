@@ -56,10 +56,8 @@ class CallPipeline:
         jsontext.check_sendable(request.input)
         if self._state.documents.get(document.frame) is not document or document.crashed:
             raise PageCheckFailed(f"{tool.name} is gone: its page was unloaded.")
-        now, number = self._log.now(), self._state.next_call_number
-        event = ev.CallRequested(
-            now, number, document.frame, tool.name, request.input, tool.is_polyfill, request.caller
-        )
+        now, number, frame = self._log.now(), self._state.next_call_number, document.frame
+        event = ev.CallRequested(now, number, frame, tool.name, request.input, tool.is_polyfill, request.caller)
         self._log.append(event)
         call = self._state.calls_by_number[number]
         self._open.append(call)

@@ -15,11 +15,10 @@ LOAD_TIMEOUT_S = 30.0
 async def wait_until_quiet(session: Session) -> None:
     state = session.state
 
-    def has_loaded() -> bool:
-        return not state.is_loading
-
-    if await session.until(has_loaded, LOAD_TIMEOUT_S):
+    if await session.until(lambda: not state.is_loading, LOAD_TIMEOUT_S):
         with suppress(TimeoutError):
             async with asyncio.timeout(MAX_SETTLE_S):
-                while not has_loaded() or (wait := QUIET_S - (session.log.now() - state.last_change_at) / 1000) > 0:
-                    await (asyncio.sleep(wait) if has_loaded() else session.until(has_loaded, None))
+                while state.is_loading or (wait := QUIET_S - (session.log.now() - state.last_change_at) / 1000) > 0:
+                    await (
+                        session.until(lambda: not state.is_loading, None) if state.is_loading else asyncio.sleep(wait)
+                    )

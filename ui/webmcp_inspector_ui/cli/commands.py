@@ -14,9 +14,10 @@ from webmcp_inspector.download import download_browser
 from webmcp_inspector.errors import BrowserError, InspectorError
 from webmcp_inspector.options import BrowserOptions
 from webmcp_inspector_ui.cli import terminal
-from webmcp_inspector_ui.cli.common import BrowserFlags, as_command, run_async
 from webmcp_inspector_ui.cli.lint_commands import diff, lint
+from webmcp_inspector_ui.cli.options import BrowserFlags, as_command
 from webmcp_inspector_ui.cli.run_command import run_walkthroughs
+from webmcp_inspector_ui.cli.sessions import run_async
 from webmcp_inspector_ui.cli.tool_commands import call_tool, export, list_tools
 from webmcp_inspector_ui.error_log import log_error, log_path, logged_errors
 

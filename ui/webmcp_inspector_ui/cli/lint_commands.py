@@ -18,7 +18,8 @@ from webmcp_inspector.session.target import capture_path_of
 from webmcp_inspector.views import wording
 from webmcp_inspector.views.problems import problems
 from webmcp_inspector_ui.cli import terminal
-from webmcp_inspector_ui.cli.common import AsJson, BrowserFlags, Dialog, Recorded, any_session, lacks_webmcp, run_async
+from webmcp_inspector_ui.cli.options import AsJson, BrowserFlags, Dialog, Recorded
+from webmcp_inspector_ui.cli.sessions import any_session, lacks_webmcp, run_async
 
 
 def lint(

@@ -15,7 +15,8 @@ from webmcp_inspector.storage.files import write_output_file
 from webmcp_inspector.views import wording
 from webmcp_inspector.walkthrough.file.variables import NAME
 from webmcp_inspector_ui.cli import terminal
-from webmcp_inspector_ui.cli.common import BrowserFlags, run_async
+from webmcp_inspector_ui.cli.options import BrowserFlags
+from webmcp_inspector_ui.cli.sessions import run_async
 
 if TYPE_CHECKING:
     from webmcp_inspector.walkthrough.file.document import Walkthrough

@@ -15,18 +15,8 @@ from webmcp_inspector.views import wording
 from webmcp_inspector.views.problems import problems
 from webmcp_inspector.views.remarks import remarks
 from webmcp_inspector_ui.cli import terminal
-from webmcp_inspector_ui.cli.common import (
-    AsJson,
-    BrowserFlags,
-    Dialog,
-    Recorded,
-    Target,
-    any_session,
-    lacks_webmcp,
-    live_session,
-    recorded_session,
-    run_async,
-)
+from webmcp_inspector_ui.cli.options import AsJson, BrowserFlags, Dialog, Recorded, Target
+from webmcp_inspector_ui.cli.sessions import any_session, lacks_webmcp, live_session, recorded_session, run_async
 
 
 def list_tools(flags: BrowserFlags, target: Recorded, as_json: AsJson = False, dialog: Dialog = "dismiss") -> int:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLoggingCategory, QSocketNotifier
@@ -60,9 +61,8 @@ class WindowManager:
             offer_recovery(window)
         self.windows.append(window)
         controller.window_requested.connect(lambda other: self.open(other, controller.options))
-        controller.walkthrough_or_lesson_requested.connect(
-            lambda path: controller.run_task(open_walkthrough_or_lesson(window, path))
-        )
+        open_file = partial(open_walkthrough_or_lesson, window)
+        controller.walkthrough_or_lesson_requested.connect(lambda path: controller.run_task(open_file(path)))
         self._closing_tasks.add(spawn(self._close_when_closed(window)))
         return window
 

@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QDialog, QListWidget, QMainWindow, QMenu
 
-from webmcp_inspector_ui.gui.widgets.basics import column, line_edit
+from webmcp_inspector_ui.gui.widgets.basics import line_edit
+from webmcp_inspector_ui.gui.widgets.layouts import column
 from webmcp_inspector_ui.gui.widgets.messages import show_dialog
 
 

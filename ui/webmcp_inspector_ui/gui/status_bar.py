@@ -34,7 +34,7 @@ class StatusBar(QStatusBar):
         counts += [f"{len(state.open_calls):,} running"] if state.open_calls else []
         counts += [f"zoom {zoom:.0%}"] if zoom != 1 else []
         counts += [f"profile “{options.profile}”"] if options.profile else []
-        counts += [] if options.probe else ["probe off"]
+        counts += [] if options.probe or self._controller.recorded else ["probe off"]
         self.counts.set_text(" · ".join(counts))
 
     def show_page_focus(self, inside: bool) -> None:

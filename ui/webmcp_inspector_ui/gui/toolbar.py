@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QCompleter, QFrame, QPushButton
 
 from webmcp_inspector.views.safe_text import printable
 from webmcp_inspector_ui.gui.controller import Controller
-from webmcp_inspector_ui.gui.widgets.basics import Label, button, icon_button, line_edit, row, set_style
+from webmcp_inspector_ui.gui.widgets.basics import Label, button, icon_button, line_edit, set_style
+from webmcp_inspector_ui.gui.widgets.layouts import row
 
 
 class Toolbar(QFrame):

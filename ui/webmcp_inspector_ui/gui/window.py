@@ -23,7 +23,8 @@ from webmcp_inspector_ui.gui.tools.panel import ToolsPanel
 from webmcp_inspector_ui.gui.viewport.panel import PagePanel
 from webmcp_inspector_ui.gui.walkthroughs.drills import Drills
 from webmcp_inspector_ui.gui.walkthroughs.tab import WalkthroughTab
-from webmcp_inspector_ui.gui.widgets.basics import column, in_frame, set_style, tabs
+from webmcp_inspector_ui.gui.widgets.basics import set_style
+from webmcp_inspector_ui.gui.widgets.layouts import column, in_frame, tabs
 from webmcp_inspector_ui.gui.widgets.messages import Banner
 
 
@@ -53,6 +54,7 @@ class Window(QMainWindow):
         self.walkthroughs.report_selected.connect(self.details.show_report)
         # Playwright's clicks do not allow for the zoom.
         self.walkthroughs.replay_starting.connect(self.page.unzoom)
+        self.walkthroughs.replay_starting.connect(lambda: self.selection.select_row(None))
         self.details.result.set_value_menu(self.walkthroughs.fill_value_menu)
         self.tools.list.activated.connect(self.tool_panel.focus_input)
         if controller.recorded:

@@ -62,15 +62,9 @@ class PageInput:
             self._next_move = params
 
     def key(self, key: Key, *, down: bool) -> None:
-        params = {
-            "type": "keyUp" if not down else "keyDown" if key.text else "rawKeyDown",
-            "key": key.key,
-            "code": key.code,
-            "windowsVirtualKeyCode": key.virtual_code,
-            "modifiers": key.modifiers,
-            "autoRepeat": key.repeat,
-            "isKeypad": key.keypad,
-        }
+        kind = "keyUp" if not down else "keyDown" if key.text else "rawKeyDown"
+        params: Params = {"type": kind, "key": key.key, "code": key.code, "windowsVirtualKeyCode": key.virtual_code}
+        params |= {"modifiers": key.modifiers, "autoRepeat": key.repeat, "isKeypad": key.keypad}
         self._send("Input.dispatchKeyEvent", params | ({"text": key.text, "commands": key.commands} if down else {}))
 
     def insert_text(self, text: str) -> None:

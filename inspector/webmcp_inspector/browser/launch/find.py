@@ -6,17 +6,11 @@ from pathlib import Path
 
 from webmcp_inspector.errors import BrowserError
 
-_COMMANDS = (
-    *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "google-chrome-beta"),
-    *("google-chrome-unstable", "microsoft-edge", "microsoft-edge-beta", "microsoft-edge-dev"),
-)
+_COMMANDS = ["chromium", "chromium-browser", *(f"google-chrome{end}" for end in ("", "-stable", "-beta", "-unstable"))]
+_COMMANDS += ["microsoft-edge", "microsoft-edge-beta", "microsoft-edge-dev"]
 _MAC_APPS = ("Chromium", "Google Chrome", "Google Chrome Beta", "Google Chrome Canary", "Microsoft Edge")
-_WINDOWS_APPS = (
-    "Chromium/Application/chrome.exe",
-    "Google/Chrome/Application/chrome.exe",
-    "Google/Chrome SxS/Application/chrome.exe",
-    "Microsoft/Edge/Application/msedge.exe",
-)
+_WINDOWS_APPS = [f"{folder}/Application/chrome.exe" for folder in ("Chromium", "Google/Chrome", "Google/Chrome SxS")]
+_WINDOWS_APPS += ["Microsoft/Edge/Application/msedge.exe"]
 
 
 def installed_browsers() -> list[str]:

@@ -64,9 +64,8 @@ def step_at(value: Any, parsed: Parsed, path: ValuePath) -> s.Step:
     if not isinstance(value, dict) or not value:
         raise YamlError(line_at(parsed, path), "a step needs an action and its value, as in “call: search”.")
     if (action := next((key for key in value if key in s.STEP_TYPES), None)) is None:
-        hint = next(
-            filter(None, (did_you_mean(key, s.STEP_TYPES) for key in value)), f" They are {', '.join(s.STEP_TYPES)}."
-        )
+        hints = (did_you_mean(key, s.STEP_TYPES) for key in value)
+        hint = next(filter(None, hints), f" They are {', '.join(s.STEP_TYPES)}.")
         raise YamlError(line_at(parsed, path), f"{next(iter(value))} is not an action.{hint}")
     others = (key for key in value if key in s.STEP_TYPES and key not in (action, "cancel"))
     if action != "cancel" and (second := next(others, None)):

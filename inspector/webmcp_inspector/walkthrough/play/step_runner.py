@@ -184,8 +184,6 @@ class StepRunner:
 
 
 def _presence_result(wanted: s.Presence, unmet: list[str], path: str, actual: Any) -> StepResult:
-    message = " ".join(
-        f"“{each}” is {'missing' if each in wanted.present else 'there, but should not be'}." for each in unmet
-    )
+    message = " ".join(f"“{each}” is {'missing' if each in wanted.present else 'present'}." for each in unmet)
     mismatch = Mismatch(path, wanted.model_dump(exclude_defaults=True), actual)
     return StepResult("failed", message, mismatch) if unmet else _PASSED

@@ -103,6 +103,8 @@ class Recorder:
                     self._set(call, "cancel_after_ms", value=round(event.at - call.at))
             case ev.PersonActed() if not self._is_form_filling_itself():
                 self._acted(event)
+            case ev.BrowserGone():
+                self._names = set()  # A restart of the browser is not a change for a replay to expect.
             case ev.DialogOpened():
                 self._dialog_kind = event.kind
             case ev.DialogClosed():

@@ -12,7 +12,8 @@ from webmcp_inspector.schema.fields import Option
 from webmcp_inspector.schema.values import UNSET
 from webmcp_inspector.views.safe_text import printable
 from webmcp_inspector_ui.gui.forms.editor import Binding, Editor, is_absent, ranked
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, column, in_frame, row, set_style
+from webmcp_inspector_ui.gui.widgets.basics import Label, button, set_style
+from webmcp_inspector_ui.gui.widgets.layouts import STRETCH, column, in_frame, row
 
 SEARCHABLE_FROM = 13
 _MAX_CHECK_ROWS = 200

@@ -15,7 +15,8 @@ from webmcp_inspector_ui.gui.forms.choices import Dropdown
 from webmcp_inspector_ui.gui.forms.editor import Binding, Editor, is_absent, ranked
 from webmcp_inspector_ui.gui.forms.masking import masked_value
 from webmcp_inspector_ui.gui.forms.rows import EntryRow, FieldRow, ItemRow, Slot
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, column, discard, in_frame, line_edit, row
+from webmcp_inspector_ui.gui.widgets.basics import Label, button, line_edit
+from webmcp_inspector_ui.gui.widgets.layouts import STRETCH, column, discard, in_frame, row
 
 # Rows appear a page at a time, and deeper levels open in place of the form, so any schema shows quickly.
 PAGE = 30

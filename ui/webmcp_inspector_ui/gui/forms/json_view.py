@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QWidget
 from webmcp_inspector_ui.gui.forms.editor import Form
 from webmcp_inspector_ui.gui.forms.masking import masked_json, read_json
 from webmcp_inspector_ui.gui.forms.view import issue_line
-from webmcp_inspector_ui.gui.widgets.basics import Label, column
+from webmcp_inspector_ui.gui.widgets.basics import Label
 from webmcp_inspector_ui.gui.widgets.code import Code
+from webmcp_inspector_ui.gui.widgets.layouts import column
 
 _MAX_ISSUES = 4
 

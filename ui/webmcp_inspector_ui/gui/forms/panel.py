@@ -18,19 +18,9 @@ from webmcp_inspector_ui.gui.forms.json_view import JsonView
 from webmcp_inspector_ui.gui.forms.masking import masked_value, stray_mask
 from webmcp_inspector_ui.gui.forms.source import SourceView
 from webmcp_inspector_ui.gui.forms.view import FormView
-from webmcp_inspector_ui.gui.widgets.basics import (
-    STRETCH,
-    Label,
-    button,
-    column,
-    heading,
-    in_frame,
-    in_scroll_area,
-    popup_menu,
-    row,
-    tabs,
-)
+from webmcp_inspector_ui.gui.widgets.basics import Label, button, heading, popup_menu
 from webmcp_inspector_ui.gui.widgets.code import MAX_SHOWN, Code
+from webmcp_inspector_ui.gui.widgets.layouts import STRETCH, column, in_frame, in_scroll_area, row, tabs
 from webmcp_inspector_ui.gui.widgets.messages import Banner, Placeholder
 
 _MAX_PAYLOAD_SHOWN = 4000

@@ -16,15 +16,13 @@ from webmcp_inspector_ui.gui.forms.texts import JsonEditor, ProseEditor
 from webmcp_inspector_ui.gui.widgets.basics import (
     Label,
     add_item,
-    column,
-    discard,
     icon_button,
     line_edit,
     popup_menu,
-    row,
     set_style,
     tooltip,
 )
+from webmcp_inspector_ui.gui.widgets.layouts import column, discard, row
 
 _MAX_HELP = 240
 _EMPTY_VALUES: dict[str, tuple[str, Callable[[], Any]]] = {

@@ -9,8 +9,9 @@ from webmcp_inspector.views import wording
 from webmcp_inspector.views.safe_text import one_line, printable
 from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.forms.choices import Dropdown
-from webmcp_inspector_ui.gui.widgets.basics import Label, button, column
+from webmcp_inspector_ui.gui.widgets.basics import Label, button
 from webmcp_inspector_ui.gui.widgets.code import Code
+from webmcp_inspector_ui.gui.widgets.layouts import column
 
 _LINES_BEFORE, _LINES_AFTER = 8, 30
 _COLUMNS = 300

@@ -11,7 +11,8 @@ from webmcp_inspector.schema.values import path_text
 from webmcp_inspector_ui.gui.forms import groups  # noqa: F401  Importing it offers its controls.
 from webmcp_inspector_ui.gui.forms.editor import Binding, Form
 from webmcp_inspector_ui.gui.forms.rows import Slot
-from webmcp_inspector_ui.gui.widgets.basics import Label, button, caption, column, layout_children
+from webmcp_inspector_ui.gui.widgets.basics import Label, button, caption
+from webmcp_inspector_ui.gui.widgets.layouts import column, layout_children
 
 _ROW_BUDGET = 60
 _MAX_LOOSE_ISSUES = 5

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QFrame, QLabel, QPlainTextEdit, QPushButton, QWidg
 from webmcp_inspector.errors import PageCheckFailed
 from webmcp_inspector.lessons.lesson import Lesson, bundled_lessons
 from webmcp_inspector.lessons.lesson_run import LessonRun
-from webmcp_inspector.model import Call
 from webmcp_inspector.model.lookup import current_registration
 from webmcp_inspector.views.safe_text import printable
 from webmcp_inspector.walkthrough.file.steps import CallStep
@@ -21,8 +20,9 @@ from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.forms.panel import ToolPanel
 from webmcp_inspector_ui.gui.lessons.highlight import Highlight
 from webmcp_inspector_ui.gui.timeline.call_actions import CallActions
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, caption, clear, column, row, set_style
+from webmcp_inspector_ui.gui.widgets.basics import Label, button, caption, set_style
 from webmcp_inspector_ui.gui.widgets.code import Code
+from webmcp_inspector_ui.gui.widgets.layouts import STRETCH, clear, column, row
 
 
 def rich(text: str) -> str:
@@ -57,7 +57,7 @@ class LessonGuide(QFrame):
         self.busy = ""
         self._failure = ""
         self._shown: object = None
-        self._latest_call: Call | None = None
+        self._latest_call = next(reversed(controller.state.calls), None)
         self.setObjectName("guide")
         self.heading, self.text = Label(bold=True, wrap=False), QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.text.setFont(theme.font(14))

@@ -16,21 +16,9 @@ from webmcp_inspector.views import wording
 from webmcp_inspector.views.results import images_of, readable
 from webmcp_inspector_ui.gui.results.raw import RawText
 from webmcp_inspector_ui.gui.results.tree import JsonTree, Node, search
-from webmcp_inspector_ui.gui.widgets.basics import (
-    Label,
-    add_item,
-    chip,
-    clear,
-    column,
-    copy_text,
-    in_frame,
-    line_edit,
-    popup_menu,
-    row,
-    set_style,
-    stack,
-)
+from webmcp_inspector_ui.gui.widgets.basics import Label, add_item, chip, copy_text, line_edit, popup_menu, set_style
 from webmcp_inspector_ui.gui.widgets.images import ImageView, image_of
+from webmcp_inspector_ui.gui.widgets.layouts import clear, column, in_frame, row, stack
 
 _MAX_MATCHES = 500
 

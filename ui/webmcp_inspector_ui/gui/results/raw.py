@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from webmcp_inspector import jsontext
 from webmcp_inspector.views.safe_text import printable
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, column, in_frame, row
+from webmcp_inspector_ui.gui.widgets.basics import Label, button
 from webmcp_inspector_ui.gui.widgets.code import Code
+from webmcp_inspector_ui.gui.widgets.layouts import STRETCH, column, in_frame, row
 
 _PAGE = 6000
 

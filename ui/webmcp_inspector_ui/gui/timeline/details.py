@@ -22,8 +22,9 @@ from webmcp_inspector_ui.gui.results.panel import ResultView
 from webmcp_inspector_ui.gui.timeline.effects import EffectsView
 from webmcp_inspector_ui.gui.timeline.painting import tone_of
 from webmcp_inspector_ui.gui.walkthroughs.step_report import StepReportView
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, column, icon_button, in_frame, tabs
+from webmcp_inspector_ui.gui.widgets.basics import icon_button
 from webmcp_inspector_ui.gui.widgets.code import MAX_SHOWN, Code
+from webmcp_inspector_ui.gui.widgets.layouts import STRETCH, column, in_frame, tabs
 from webmcp_inspector_ui.gui.widgets.messages import Banner, Placeholder
 
 if TYPE_CHECKING:

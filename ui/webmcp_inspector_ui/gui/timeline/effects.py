@@ -8,9 +8,10 @@ from webmcp_inspector.views import wording
 from webmcp_inspector.views.effects import Effect
 from webmcp_inspector.views.results import image_bytes
 from webmcp_inspector.views.safe_text import one_line
-from webmcp_inspector_ui.gui.widgets.basics import Label, clear, column, heading, in_frame, row
+from webmcp_inspector_ui.gui.widgets.basics import Label, heading
 from webmcp_inspector_ui.gui.widgets.code import Code
 from webmcp_inspector_ui.gui.widgets.images import ImageView, image_of
+from webmcp_inspector_ui.gui.widgets.layouts import clear, column, in_frame, row
 
 _HEADINGS = {"during": "During the call", "after the cancel": "After the cancel", "just after": "Just after the call"}
 

@@ -15,7 +15,8 @@ from webmcp_inspector.storage.files import write_output_file
 from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector_ui.gui import theme
 from webmcp_inspector_ui.gui.controller import Controller
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, column, row
+from webmcp_inspector_ui.gui.widgets.basics import Label, button
+from webmcp_inspector_ui.gui.widgets.layouts import STRETCH, column, row
 from webmcp_inspector_ui.gui.widgets.messages import prompt_save_path
 
 _PLAY_MS = 2200

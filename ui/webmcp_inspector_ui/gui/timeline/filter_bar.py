@@ -16,7 +16,8 @@ from webmcp_inspector.views import wording
 from webmcp_inspector.views.axis import Span
 from webmcp_inspector.views.rows import DEFAULT_KINDS, KINDS, Filter
 from webmcp_inspector_ui.gui.controller import Controller
-from webmcp_inspector_ui.gui.widgets.basics import add_item, chip, line_edit, popup_menu, row
+from webmcp_inspector_ui.gui.widgets.basics import add_item, chip, line_edit, popup_menu
+from webmcp_inspector_ui.gui.widgets.layouts import row
 from webmcp_inspector_ui.gui.widgets.messages import prompt_text
 
 _MAX_CHOICES = 40

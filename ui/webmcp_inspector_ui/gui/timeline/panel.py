@@ -14,7 +14,8 @@ from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.timeline.filter_bar import FilterBar
 from webmcp_inspector_ui.gui.timeline.lanes import Lanes
 from webmcp_inspector_ui.gui.timeline.view import Ruler, TimelineView
-from webmcp_inspector_ui.gui.widgets.basics import Label, chip, column, icon_button, in_frame, row, stack
+from webmcp_inspector_ui.gui.widgets.basics import Label, chip, icon_button
+from webmcp_inspector_ui.gui.widgets.layouts import column, in_frame, row, stack
 from webmcp_inspector_ui.gui.widgets.messages import Placeholder
 
 _TICK_MS = 100
@@ -95,7 +96,9 @@ class TimelinePanel(QWidget):
     def refresh(self) -> None:
         if self._generation != (generation := self._controller.state.generation):
             self._generation, self._unfolded, self._texts = generation, set(), {}
-            self._controller.selection.select_moment(None)
+            selection = self._controller.selection
+            selection.select_moment(None)
+            selection.select_row(selection.call if selection.call and selection.call.is_open else None)
             self.lanes.forget()
             self._restart_filter()
         elif self._filtering:

@@ -15,7 +15,7 @@ from webmcp_inspector.tasks import run_in_slices
 from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector_ui.gui import theme
 from webmcp_inspector_ui.gui.controller import Controller
-from webmcp_inspector_ui.gui.widgets.basics import column, in_frame
+from webmcp_inspector_ui.gui.widgets.layouts import column, in_frame
 from webmcp_inspector_ui.gui.widgets.messages import Banner, ButtonSpec, Placeholder
 from webmcp_inspector_ui.gui.widgets.rows import RowList, draw_pill, draw_text
 

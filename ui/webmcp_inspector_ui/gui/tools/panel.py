@@ -12,7 +12,8 @@ from webmcp_inspector.views import wording
 from webmcp_inspector.views.problems import Problem, problems
 from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.tools.list import ToolList
-from webmcp_inspector_ui.gui.widgets.basics import column, line_edit, stack
+from webmcp_inspector_ui.gui.widgets.basics import line_edit
+from webmcp_inspector_ui.gui.widgets.layouts import column, stack
 from webmcp_inspector_ui.gui.widgets.messages import Banner, ButtonSpec, Placeholder
 
 

@@ -18,8 +18,9 @@ from webmcp_inspector_ui.gui.viewport.page_view import PageView
 from webmcp_inspector_ui.gui.viewport.placeholders import placeholder_for
 from webmcp_inspector_ui.gui.viewport.prompts import DialogCard, show_prompt
 from webmcp_inspector_ui.gui.viewport.tabs import TabStrip
-from webmcp_inspector_ui.gui.widgets.basics import column, stack, tooltip
+from webmcp_inspector_ui.gui.widgets.basics import tooltip
 from webmcp_inspector_ui.gui.widgets.images import ImageView, image_of
+from webmcp_inspector_ui.gui.widgets.layouts import column, stack
 from webmcp_inspector_ui.gui.widgets.messages import Placeholder
 from webmcp_inspector_ui.gui.widgets.pickers import open_picker
 

@@ -10,7 +10,8 @@ from webmcp_inspector.model.events import DialogOpened
 from webmcp_inspector.session.viewport import DownloadPrompt, FilePrompt, LoginPrompt, Prompt
 from webmcp_inspector.views.safe_text import one_line
 from webmcp_inspector_ui.gui.controller import Controller
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, column, line_edit, row
+from webmcp_inspector_ui.gui.widgets.basics import Label, button, line_edit
+from webmcp_inspector_ui.gui.widgets.layouts import STRETCH, column, row
 from webmcp_inspector_ui.gui.widgets.messages import Question, prompt_files, show_dialog
 
 _LEAVING = "Leave this page? Changes that you made may not be saved."

@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QTabBar
 
 from webmcp_inspector_ui.gui.controller import Controller
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, caption, row, tooltip
+from webmcp_inspector_ui.gui.widgets.basics import caption, tooltip
+from webmcp_inspector_ui.gui.widgets.layouts import STRETCH, row
 
 
 class TabStrip(QFrame):

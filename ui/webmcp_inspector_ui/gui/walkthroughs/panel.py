@@ -15,16 +15,8 @@ from webmcp_inspector.walkthrough.play.step_report import StepStatus
 from webmcp_inspector.walkthrough.workspace import Workspace
 from webmcp_inspector_ui.gui.controller import Controller
 from webmcp_inspector_ui.gui.walkthroughs.steps import StepList, edit_yaml
-from webmcp_inspector_ui.gui.widgets.basics import (
-    STRETCH,
-    Label,
-    add_item,
-    column,
-    icon_button,
-    line_edit,
-    popup_menu,
-    row,
-)
+from webmcp_inspector_ui.gui.widgets.basics import Label, add_item, icon_button, line_edit, popup_menu
+from webmcp_inspector_ui.gui.widgets.layouts import STRETCH, column, row
 from webmcp_inspector_ui.gui.widgets.messages import (
     WALKTHROUGH_FILES,
     Banner,

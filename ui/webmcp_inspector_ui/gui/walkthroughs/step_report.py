@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from webmcp_inspector_ui.gui.theme import Tone
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, column, heading, in_frame, row
+from webmcp_inspector_ui.gui.widgets.basics import heading
 from webmcp_inspector_ui.gui.widgets.code import Code
+from webmcp_inspector_ui.gui.widgets.layouts import STRETCH, column, in_frame, row
 from webmcp_inspector_ui.gui.widgets.messages import Banner, ButtonSpec
 
 if TYPE_CHECKING:

@@ -84,7 +84,9 @@ class WalkthroughTab(QStackedWidget):
     async def open(self, path: Path | None = None) -> None:
         mode = QFileDialog.FileMode.ExistingFile
         paths = [path] if path else await prompt_files(self, "Open a walkthrough", mode, None, WALKTHROUGH_FILES)
-        if paths and (self.panel is None or await self.panel.may_close()):
+        if paths and self._controller.recorded:
+            self._controller.open(str(paths[0]))  # It gets a window of its own, in which it can run.
+        elif paths and (self.panel is None or await self.panel.may_close()):
             self._begin(Path(paths[0]))
             self.show_requested.emit()
 

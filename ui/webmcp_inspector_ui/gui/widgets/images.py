@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QImage, QImageReader, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QDialog, QSizePolicy
 
 from webmcp_inspector_ui.gui import theme
-from webmcp_inspector_ui.gui.widgets.basics import column
+from webmcp_inspector_ui.gui.widgets.layouts import column
 
 _MAX_PIXELS = 16_000_000
 

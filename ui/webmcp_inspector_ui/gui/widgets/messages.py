@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QFrame, QLayout, QLineEdit, 
 
 from webmcp_inspector_ui.gui import theme
 from webmcp_inspector_ui.gui.theme import Tone
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, Label, button, clear, column, row, set_style
+from webmcp_inspector_ui.gui.widgets.basics import Label, button, set_style
+from webmcp_inspector_ui.gui.widgets.layouts import STRETCH, clear, column, row
 
 ButtonSpec = tuple[str, Callable[[], Any]]
 WALKTHROUGH_FILES = "Walkthroughs (*.yaml *.yml)"

@@ -7,7 +7,8 @@ from PySide6.QtCore import QDate, QPoint, Qt, QTime
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCalendarWidget, QColorDialog, QFrame, QTimeEdit, QWidget
 
-from webmcp_inspector_ui.gui.widgets.basics import STRETCH, button, column, row
+from webmcp_inspector_ui.gui.widgets.basics import button
+from webmcp_inspector_ui.gui.widgets.layouts import STRETCH, column, row
 
 PICKER_ICONS = {
     **dict.fromkeys(("date", "date-time", "local-date-time", "month", "week"), "calendar"),
