@@ -14,11 +14,9 @@ LOAD_TIMEOUT_S = 30.0
 
 async def wait_until_quiet(session: Session) -> None:
     state = session.state
-
     if await session.until(lambda: not state.is_loading, LOAD_TIMEOUT_S):
         with suppress(TimeoutError):
             async with asyncio.timeout(MAX_SETTLE_S):
-                while state.is_loading or (wait := QUIET_S - (session.log.now() - state.last_change_at) / 1000) > 0:
-                    await (
-                        session.until(lambda: not state.is_loading, None) if state.is_loading else asyncio.sleep(wait)
-                    )
+                while (wait := QUIET_S - (session.log.now() - state.last_change_at) / 1000) > 0 or state.is_loading:
+                    await asyncio.sleep(wait)
+                    await session.until(lambda: not state.is_loading, None)
