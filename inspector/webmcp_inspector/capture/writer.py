@@ -17,7 +17,7 @@ from webmcp_inspector.storage.files import atomic_write
 from webmcp_inspector.tasks import Debouncer, spawn
 
 # Writing waits for a pause in the events, so that it does not compete with a burst.
-_QUIET_S, _MAX_WAIT_S = 0.1, 0.45
+_QUIET_S, _MAX_WAIT_S = 0.15, 0.45
 # Rewriting the whole file takes at most this share of the time.
 _REWRITE_SHARE = 0.05
 

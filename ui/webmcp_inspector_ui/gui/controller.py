@@ -71,7 +71,7 @@ class Controller(QObject):
         self._new_events = 0
         limit = _READING_LIMIT_S if self.recorded else _BURST_LIMIT_S
         self._refresher = self.debouncer(self._refresh, _REFRESH_DELAY_S, limit)
-        self._burst_ender = self.debouncer(lambda: setattr(self, "_new_events", 0), _BURST_LIMIT_S / 2)
+        self._burst_ender = self.debouncer(lambda: setattr(self, "_new_events", 0), 2 * _BURST_LIMIT_S)
         self.selection.moment_changed.connect(self.schedule_refresh)
         self.session.log.subscribe(self._on_event)
         if self.starting:

@@ -11,7 +11,7 @@ from webmcp_inspector.model import Document, Log, State, events as ev
 from webmcp_inspector.tasks import Debouncer, spawn
 
 # One survey follows a run of changes, but a page that keeps changing still gets one.
-_QUIET_S, _MAX_WAIT_S = 0.06, 2.0
+_QUIET_S, _MAX_WAIT_S = 0.08, 2.0
 
 
 class Surveyor:
